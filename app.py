@@ -7,10 +7,11 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from leakcore.errors import LeakcoreError
-from leakcore.ui import text, viewport
-from leakcore.ui.figures.basemap import OUTLINES
-from leakcore.ui.home import ASSETS, HOME
-from leakcore.ui.jobs import UNEXPECTED
+from leakcore.ui import ASSETS, HOME
+from leakcore.ui.figures.map_layers import OUTLINES
+from leakcore.ui.map import viewport
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.jobs import UNEXPECTED
 
 # No page has an icon: the browser would fetch it from Google Fonts for the tab.
 PAGES = (

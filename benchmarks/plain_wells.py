@@ -8,9 +8,8 @@ import numpy as np
 from leakcore.impute.normal_scores import CELLS, REACH
 from leakcore.parallel import CORES
 from leakcore.randomness import stream
-from leakcore.wells.levels import to_inputs, to_levels
-from leakcore.wells.members import estimator
-from leakcore.wells.preparation import Preparation
+from leakcore.wells.classifiers import estimator
+from leakcore.wells.preprocessing import Preparation, to_inputs, to_levels
 from leakcore.wells.resampling import resample
 
 MEMBERS = ("random_forest", "logistic")

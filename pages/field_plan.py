@@ -4,12 +4,22 @@ import numpy as np
 import streamlit as st
 
 from leakcore.campaign import records, sheet
-from leakcore.ui import plan_view, text, viewport
-from leakcore.ui.pickers import pick_run
-from leakcore.ui.plan_controls import plan_controls
-from leakcore.ui.selection import selection
-from leakcore.ui.session import results_of, workspace
-from leakcore.ui.wells_session import current_wells_run, describe_scope, scope_mask
+from leakcore.ui.campaign.plan import (
+    current_plan,
+    plan_controls,
+    plan_download,
+    reopened_plan,
+    show_cautions,
+    show_list,
+    show_map,
+    show_picked,
+    show_yield,
+)
+from leakcore.ui.map import viewport
+from leakcore.ui.map.selection import selection
+from leakcore.ui.wells.ranking import current_wells_run, describe_scope, scope_mask
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.session import pick_run, results_of, workspace
 
 ALL_WELLS, NEW = "All wells", "new"
 
@@ -29,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if opened in saved:
-        plan, scope = plan_view.reopened_plan(run, saved[opened]), saved[opened].scope
+        plan, scope = reopened_plan(run, saved[opened]), saved[opened].scope
         if saved[opened].gave(plan):
             st.caption("Made again from its record. Later results and settings do not change it.")
         else:
@@ -42,23 +52,23 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         scope, keep = describe_scope(run), scope_mask(run)
         if not scope or not st.toggle("Map's filters", True, key="plan.scope", help=text.plain(scope)):
             scope, keep = ALL_WELLS, np.ones(len(results_of(run)), bool)
-        plan = plan_view.current_plan(run, controls, keep, ledger.tested)
+        plan = current_plan(run, controls, keep, ledger.tested)
         st.space("stretch")
         if st.button("Save", icon=":material/bookmark:", help="Keep this plan, to reopen it as it is now."):
             records.save_plan(workspace(), run, plan, keep, ledger.tested, scope)
             st.toast("Plan saved with its run.")
             st.rerun()
-    plan_view.plan_download(plan, run, scope)
+    plan_download(plan, run, scope)
 
 text.caption(sheet.headline(plan) + ("" if scope == ALL_WELLS else f" Filters: {scope}."))
-plan_view.show_cautions(plan)
+show_cautions(plan)
 picked, height = selection("plan", run.id), viewport.fitted_height(460)
 left, right = st.columns([3, 2])
 with left:
-    plan_view.show_map(plan, picked, height)
+    show_map(plan, picked, height)
 with right:
     if picked.row in plan.wells.index:
-        plan_view.show_picked(plan, run, picked, editable=opened not in saved)
+        show_picked(plan, run, picked, editable=opened not in saved)
     else:
-        plan_view.show_yield(plan, run, height)
-plan_view.show_list(plan, picked)
+        show_yield(plan, run, height)
+show_list(plan, picked)

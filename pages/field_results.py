@@ -5,17 +5,22 @@ from functools import partial
 import streamlit as st
 
 from leakcore.campaign import records
-from leakcore.campaign.choosing import absent
 from leakcore.campaign.results import RESULT_FIELDS, read_results
+from leakcore.campaign.selection import unknown_ids
 from leakcore.tables.reading import listed
-from leakcore.ui import jobs, results_view, text
-from leakcore.ui.corrections import correction_form
-from leakcore.ui.pickers import pick_run
-from leakcore.ui.session import model_of, open_run, results_of, workspace
-from leakcore.ui.upload import upload_table
-from leakcore.ui.wells_session import current_wells_run
-from leakcore.wells.labelled import IF_IT_LEAKS
+from leakcore.ui.campaign.results import (
+    show_comparison,
+    show_conflicts,
+    show_counts,
+    show_rates,
+    show_records,
+)
+from leakcore.ui.wells.ranking import current_wells_run
+from leakcore.ui.widgets import jobs, text
+from leakcore.ui.widgets.session import model_of, open_run, pick_run, results_of, workspace
+from leakcore.ui.widgets.upload import correction_form, upload_table
 from leakcore.wells.model import load_model
+from leakcore.wells.splits import IF_IT_LEAKS
 
 RETRAIN, SAID = "retrain", "results.said"
 
@@ -34,7 +39,7 @@ uploaded = upload_table(
 )
 if uploaded:
     reading = uploaded.reading
-    if strangers := absent(results_of(run), reading.data["well_id"].tolist()):
+    if strangers := unknown_ids(results_of(run), reading.data["well_id"].tolist()):
         text.warning(
             f"Not in the open run: {listed(strangers)}. Check for slips of typing before you record them."
         )
@@ -49,7 +54,7 @@ if uploaded:
 
 ledger = records.open_ledger(workspace(), run.synthetic)
 results = ledger.results
-results_view.show_conflicts(ledger, run.synthetic)
+show_conflicts(ledger, run.synthetic)
 
 names = ["Hit rates", "Retrain", "Compare runs", "All results"]
 rates, retraining, comparing, listing = st.tabs(names, key="results.tab", on_change="rerun")
@@ -61,8 +66,8 @@ NONE_YET = "No results are recorded yet. " + (
 
 with rates:
     if len(results):
-        results_view.show_counts(results)
-        results_view.show_rates(results)
+        show_counts(results)
+        show_rates(results)
     else:
         text.info(NONE_YET)
         st.page_link("pages/field_plan.py", label="Make a field plan", icon=":material/route:")
@@ -101,11 +106,11 @@ with retraining:
 
 if comparing.open:
     with comparing:
-        results_view.show_comparison(run, ledger.tested)
+        show_comparison(run, ledger.tested)
 
 if listing.open:
     with listing:
         if len(ledger.rows):
-            results_view.show_records(ledger, run.synthetic)
+            show_records(ledger, run.synthetic)
         else:
             text.info(NONE_YET)

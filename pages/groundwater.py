@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from leakcore.ui import text, viewport, water_details
-from leakcore.ui.figures.water_style import STATUS_STYLES
-from leakcore.ui.filter_bar import show_count
-from leakcore.ui.pickers import pick_run
-from leakcore.ui.point_map import point_map
-from leakcore.ui.ranked_table import ranked_table
-from leakcore.ui.selection import selection
-from leakcore.ui.session import current_run, results_of
-from leakcore.ui.water_overview import COLUMNS, download_list, overview
-from leakcore.ui.water_toolbar import toolbar
-from leakcore.ui.water_upload import show_upload, upload_view, uploading
+from leakcore.ui.figures.style import STATUS_STYLES
+from leakcore.ui.map import point_map, viewport
+from leakcore.ui.map.selection import selection
+from leakcore.ui.water.actions import show_upload, upload_view, uploading
+from leakcore.ui.water.details import evidence, verdict
+from leakcore.ui.water.ranking import COLUMNS, download_list, overview, toolbar
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.session import current_run, pick_run, results_of
+from leakcore.ui.widgets.tables import ranked_table
+from leakcore.ui.widgets.toolbar import show_count
 from leakcore.water.model import KIND
 from leakcore.water.statuses import LIKELY, POSSIBLY
 
@@ -56,6 +55,6 @@ with detailed:
     if picked.row is None:
         overview(run)
     else:
-        water_details.verdict(samples.loc[picked.row], picked)
+        verdict(samples.loc[picked.row], picked)
 if picked.row is not None:
-    water_details.evidence(run, picked.row)
+    evidence(run, picked.row)

@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from leakcore.ui import jobs, text
-from leakcore.ui.reading_view import show_reading
-from leakcore.ui.session import open_run
-from leakcore.ui.upload import upload_table
-from leakcore.ui.wells_actions import JOB, actions
-from leakcore.wells.fields import WELL_FIELDS
+from leakcore.ui.wells.actions import JOB, actions
+from leakcore.ui.widgets import jobs, text
+from leakcore.ui.widgets.session import open_run
+from leakcore.ui.widgets.upload import show_reading, upload_table
 from leakcore.wells.reading import read_wells
+from leakcore.wells.reading.fields import WELL_FIELDS
 
 NEEDS = {
     "Identity and place": "A UWI, API number or any other ID. Latitude and longitude, or an Alberta UWI.",

@@ -4,15 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from leakcore.ui import text
-from leakcore.ui.export import download_menu
-from leakcore.ui.pickers import pick_model_of_run, pick_run
-from leakcore.ui.report_view import show_blocks
 from leakcore.ui.reports import water as report
-from leakcore.ui.session import current_run, model_of, results_of
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.charts import show_blocks
+from leakcore.ui.widgets.session import current_run, model_of, pick_model_of_run, pick_run, results_of
+from leakcore.ui.widgets.tables import download_menu
 from leakcore.water.builtin import builtin_model
+from leakcore.water.ensemble import ranked_pairs
 from leakcore.water.model import KIND, load_model
-from leakcore.water.ranking import ranked_pairs
 from leakcore.water.regions import flagged_rates, groupings
 from leakcore.water.statuses import POSSIBLY_AT
 

@@ -5,32 +5,27 @@ from functools import partial
 
 import streamlit as st
 
-from leakcore.store.saved import Saved
-from leakcore.ui import jobs, text
-from leakcore.ui.pickers import pick_model_of_run
-from leakcore.ui.report_view import show_blocks
+from leakcore.store.saved import SavedRecord
 from leakcore.ui.reports.wells import SECTIONS, wells_report
-from leakcore.ui.reports.wells.card import card_blocks
-from leakcore.ui.session import current_run, model_of, workspace
-from leakcore.ui.wells_actions import offer_ranking
-from leakcore.wells.builtin import builtin_model
-from leakcore.wells.card import Card
-from leakcore.wells.members import MEMBERS
-from leakcore.wells.model import KIND, load_model
-from leakcore.wells.settings import HIGHEST_RATIO, LOWEST_RATIO, TrainSettings
-from leakcore.wells.studies.evaluation import Evaluation
-from leakcore.wells.studies.findings import named
-from leakcore.wells.studies.saved import retrain, saved_studies, study_and_save
+from leakcore.ui.reports.wells.skill import card_blocks
+from leakcore.ui.wells.actions import offer_ranking
+from leakcore.ui.widgets import jobs, text
+from leakcore.ui.widgets.charts import show_blocks
+from leakcore.ui.widgets.session import current_run, model_of, pick_model_of_run, workspace
+from leakcore.wells.classifiers import HIGHEST_RATIO, LOWEST_RATIO, MEMBERS, TrainSettings
+from leakcore.wells.model import KIND, Card, builtin_model, load_model
+from leakcore.wells.studies.evaluation import Evaluation, named
+from leakcore.workflows.wells import retrain, saved_studies, study_and_save
 
 CARD, RETRAINING = "Model card", "well_model.retrain"
 
 
-def start_retraining(saved: Saved, settings: TrainSettings) -> None:
+def start_retraining(saved: SavedRecord, settings: TrainSettings) -> None:
     jobs.start(RETRAINING, "Retraining", partial(retrain, workspace(), saved, settings))
     st.rerun()
 
 
-def retrain_menu(saved: Saved, card: Card) -> None:
+def retrain_menu(saved: SavedRecord, card: Card) -> None:
     menu = st.popover(
         "Retrain", icon=":material/tune:", disabled=jobs.running(RETRAINING), key=f"menu.{saved.id}"
     )
@@ -63,7 +58,7 @@ def retrain_menu(saved: Saved, card: Card) -> None:
                 start_retraining(saved, replace(card.settings, members=tuple(members), ratio=ratio))
 
 
-def study_button(saved: Saved, studies: Evaluation | None, job: str) -> None:
+def study_button(saved: SavedRecord, studies: Evaluation | None, job: str) -> None:
     if studies:
         report = partial(wells_report, studies)
         st.download_button(
@@ -82,7 +77,7 @@ def study_button(saved: Saved, studies: Evaluation | None, job: str) -> None:
         st.rerun()
 
 
-def show_studies(saved: Saved, card: Card, studies: Evaluation) -> None:
+def show_studies(saved: SavedRecord, card: Card, studies: Evaluation) -> None:
     better = studies.better_settings()
     if better:
         with st.container(horizontal=True, vertical_alignment="center", border=True):

@@ -2,20 +2,28 @@
 
 import streamlit as st
 
-from leakcore.ui import jobs, text, viewport, well_details
-from leakcore.ui.filter_bar import show_count
-from leakcore.ui.pickers import pick_run
-from leakcore.ui.ranked_table import ranked_table
-from leakcore.ui.session import open_run, results_of
-from leakcore.ui.upload import template_button
-from leakcore.ui.warm_up import warm_up
-from leakcore.ui.wells_actions import JOB
-from leakcore.ui.wells_map import wells_map
-from leakcore.ui.wells_overview import COLUMNS, download_list, overview
-from leakcore.ui.wells_session import DEMO_FILE, current_wells_run, shown_mask, use_filter, wells_selection
-from leakcore.ui.wells_toolbar import toolbar
-from leakcore.wells.fields import WELL_FIELDS
+from leakcore.ui.map import viewport
+from leakcore.ui.wells.actions import JOB
+from leakcore.ui.wells.details import evidence, verdict, warm_up
+from leakcore.ui.wells.ranking import (
+    COLUMNS,
+    DEMO_FILE,
+    current_wells_run,
+    download_list,
+    overview,
+    shown_mask,
+    toolbar,
+    use_filter,
+    wells_map,
+    wells_selection,
+)
+from leakcore.ui.widgets import jobs, text
+from leakcore.ui.widgets.session import open_run, pick_run, results_of
+from leakcore.ui.widgets.tables import ranked_table
+from leakcore.ui.widgets.toolbar import show_count
+from leakcore.ui.widgets.upload import template_button
 from leakcore.wells.model import KIND
+from leakcore.wells.reading.fields import WELL_FIELDS
 
 if ranked := jobs.watch(JOB):
     open_run(ranked)
@@ -51,7 +59,7 @@ with detailed:
     if well is None:
         overview(run)
     else:
-        well_details.verdict(run, well, picked, chosen.above)
+        verdict(run, well, picked, chosen.above)
 if well is not None:
-    well_details.evidence(run, well)
+    evidence(run, well)
 warm_up(run, int(wells.index[0]))

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from leakcore.ui import text
-from leakcore.ui.session import workspace
-from leakcore.ui.workspace_view import model_importer, saved_list
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.saved import model_importer, saved_list
+from leakcore.ui.widgets.session import workspace
 
 text.heading("Workspace", f"Everything is kept in {workspace().root}. Copy that folder to back it up.")
 for fault in workspace().unreadable():

@@ -15,7 +15,7 @@ from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.ui.figures.palette import CRIMSON
+from leakcore.ui.figures.style import CRIMSON
 from leakcore.wells.model import load_model
 from leakcore.wells.runs import score_and_save
 from tests.browser.driving import (

@@ -20,10 +20,10 @@ from leakcore.randomness import stream
 from leakcore.ui.reports.water import water_report
 from leakcore.water.analytes import PREDICTORS
 from leakcore.water.features import distinct_pairs, feature_values, features_of
-from leakcore.water.fitting import assign_roles
 from leakcore.water.kernel import fit_pairs
 from leakcore.water.proximity import proximity
 from leakcore.water.sites import FOLDS, site_folds
+from leakcore.water.training import assign_roles
 
 PAPER_SAMPLES = 19_102
 PAIRS_TIMED = 48

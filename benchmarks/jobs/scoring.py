@@ -10,14 +10,14 @@ import numpy as np
 from benchmarks.harness import Row, timed
 from benchmarks.plain_wells import MEMBERS, fit_members, imputer, soft_vote
 from leakcore.demo import synthetic_wells
-from leakcore.demo.well_records import complete_records
+from leakcore.demo.wells import complete_records
 from leakcore.tables.reading import Reading
 from leakcore.wells import TrainSettings, read_wells, score, train
+from leakcore.wells.classifiers import voter
+from leakcore.wells.ensemble import Vote
 from leakcore.wells.features import NEVER_ABANDONED, feature_table
-from leakcore.wells.fields import PROPERTIES
-from leakcore.wells.labelled import folds, labelled_wells
-from leakcore.wells.members import voter
-from leakcore.wells.vote import Vote
+from leakcore.wells.reading.fields import PROPERTIES
+from leakcore.wells.splits import folds, training_set_of
 
 WELLS, REALIZATIONS, RATIO = 30_000, 100, 1.27
 
@@ -38,7 +38,7 @@ def gappy_wells() -> tuple[Reading, str]:
 
 def run() -> Iterator[Row]:
     history = synthetic_wells(27_404, 4, tested=True).reading()
-    model, wells = train(history, TrainSettings(("logistic",), RATIO)), labelled_wells(history)
+    model, wells = train(history, TrainSettings(("logistic",), RATIO)), training_set_of(history)
     inputs = model.preparation.realize_training(wells, 0).inputs()
     fitted = [
         member

@@ -8,19 +8,19 @@ import numpy as np
 from benchmarks.harness import Row, timed
 from benchmarks.plain_wells import fit_members, imputer, soft_vote
 from leakcore.demo import synthetic_wells
+from leakcore.metrics import auc
 from leakcore.wells import score, train
 from leakcore.wells.cross_validation import prepare_folds
 from leakcore.wells.features import feature_table
-from leakcore.wells.labelled import folds, labelled_wells, split
-from leakcore.wells.preparation import Preparation
-from leakcore.wells.skill import auc
+from leakcore.wells.preprocessing import Preparation
+from leakcore.wells.splits import folds, split, training_set_of
 
 
 def run() -> Iterator[Row]:
     history = synthetic_wells(27_404, 6, tested=True).reading()
 
     def sweep() -> tuple[Preparation, list[Any]]:
-        wells = labelled_wells(history)
+        wells = training_set_of(history)
         training = wells.take(split(wells, 0)[0])
         prepared, gaps = prepare_folds(training, folds(training, 0), 0), {}
         serious = np.concatenate([training.serious[fold.held_rows] for fold in prepared])

@@ -6,16 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from leakcore.campaign.choosing import MUST_VISIT, Pool, choose, keys_in, pool_of
-from leakcore.campaign.finds import Outlook, outlook
+from leakcore.campaign.expected_finds import Outlook, outlook
 from leakcore.campaign.scores import is_synthetic, ranked
+from leakcore.campaign.selection import (
+    MUST_VISIT,
+    Pool,
+    anomalous_samples,
+    choose,
+    keys_in,
+    near_water,
+    pool_of,
+)
 from leakcore.campaign.settings import PlanSettings
 from leakcore.campaign.trips import group_into_trips
-from leakcore.campaign.water_priority import anomalous_samples, near_water
 from leakcore.errors import LeakcoreError
 from leakcore.tables.columns import keyword
 from leakcore.tables.reading import listed
-from leakcore.wells.labelled import IF_IT_LEAKS, SERIOUS_LEAK
+from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK
 
 COLUMNS = (
     *("visit", "well_id", "well_name", "licence", "licensee", "trip", "stop", "leg_km", "tier"),

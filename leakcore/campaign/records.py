@@ -1,35 +1,43 @@
-"""Plans and field results in the workspace."""
+"""Plans and field results, from the workspace or straight from files."""
 
 import base64
 import filecmp
 import zlib
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from leakcore.campaign.choosing import absent
-from leakcore.campaign.ledger import Change, Ledger
 from leakcore.campaign.plan import Plan, make_plan
-from leakcore.campaign.results import matched
-from leakcore.campaign.retraining import TrainingSet, retrain, training_set
+from leakcore.campaign.results import Change, Ledger, matched, measured_leak_rates, read_results
+from leakcore.campaign.retraining import RetrainingSet, retrain, training_set
+from leakcore.campaign.scores import (
+    NUMBERS,
+    exported_cells,
+    is_synthetic,
+    ranked,
+    read_scored_samples,
+    typed_table,
+)
+from leakcore.campaign.selection import SAMPLE_COLUMNS, unknown_ids
 from leakcore.campaign.settings import PlanSettings, check_reasons
 from leakcore.campaign.sheet import headline
-from leakcore.campaign.water_priority import SAMPLE_COLUMNS
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, portion, silent
-from leakcore.store.documents import opening, read_json, to_json
 from leakcore.store.inputs import Inputs
-from leakcore.store.saved import Saved, attachment_file
+from leakcore.store.saved import SavedRecord, attachment_file
+from leakcore.store.serialization import opening, read_json, to_json
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Reading
-from leakcore.wells.identifiers import well_keys
+from leakcore.tables.reading import Reading, ReadOptions
 from leakcore.wells.model import load_model
 from leakcore.wells.reading import read_wells
+from leakcore.wells.reading.identifiers import well_keys
 from leakcore.wells.runs import score_and_save
+from leakcore.wells.splits import SERIOUS_LEAK
 
 _PLANS = "plans.json"
 
@@ -76,7 +84,7 @@ def _ids(plan: Plan) -> list[str]:
 
 
 def save_plan(
-    workspace: Workspace, run: Saved, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str
+    workspace: Workspace, run: SavedRecord, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str
 ) -> SavedPlan:
     """Keep a plan with its run, given what `make_plan` was given. Saving it again changes nothing."""
     water = None
@@ -102,7 +110,7 @@ def save_plan(
     return plans[0]
 
 
-def saved_plans(run: Saved) -> list[SavedPlan]:
+def saved_plans(run: SavedRecord) -> list[SavedPlan]:
     """The run's plans, newest first."""
     path = run.folder / attachment_file(_PLANS)
     with opening(path):
@@ -126,11 +134,11 @@ def change_ledger(workspace: Workspace, synthetic: bool, change: Callable[[Ledge
         workspace.write_table(_kept_apart("field-results", synthetic), changed.rows)
 
 
-def record_results(workspace: Workspace, reading: Reading, run: Saved) -> Change:
+def record_results(workspace: Workspace, reading: Reading, run: SavedRecord) -> Change:
     """Add what `read_results` gave. Rows that carry no prediction take the one in `run`."""
     data, scores = reading.data, run.results()
-    strangers = absent(scores, data["well_id"].tolist())
-    is_real = not reading.synthetic and (data["tier"].notna().any() or bool(strangers))
+    unknown = unknown_ids(scores, data["well_id"].tolist())
+    is_real = not reading.synthetic and (data["tier"].notna().any() or bool(unknown))
     if (reading.synthetic and not run.synthetic) or (is_real and run.synthetic):
         raise LeakcoreError(
             f"{reading.name} is {'not ' * is_real}from a synthetic plan, and the open run is "
@@ -166,8 +174,8 @@ def set_order(
 
 
 def retrain_and_score(
-    workspace: Workspace, run: Saved, progress: Progress = silent
-) -> tuple[Saved, TrainingSet]:
+    workspace: Workspace, run: SavedRecord, progress: Progress = silent
+) -> tuple[SavedRecord, RetrainingSet]:
     """Retrain the run's model with the workspace's field results, and score the run's wells again."""
     progress(0, "Gathering the wells")
     model, inputs = load_model(run.model_path), run.inputs()
@@ -192,9 +200,33 @@ def retrain_and_score(
     return again, enlarged
 
 
-def training_origin(workspace: Workspace, run: Saved) -> Saved | None:
+def training_origin(workspace: Workspace, run: SavedRecord) -> SavedRecord | None:
     """The saved model that scored the run, if the workspace has it with the file that it was trained on."""
     named = [model for model in workspace.models(run.kind) if model.has_inputs]
     return next(
         (model for model in named if filecmp.cmp(model.model_path, run.model_path, shallow=False)), None
     )
+
+
+def plan_from_files(
+    scores: Path,
+    settings: PlanSettings,
+    results: Sequence[Path] = (),
+    water: Path | None = None,
+    options: ReadOptions | None = None,
+) -> tuple[Plan, dict[str, str]]:
+    """The plan, and what to say of its inputs. `results` give the leak rate if `settings` has none."""
+    cells = exported_cells(scores, options)
+    table, ledger = ranked(typed_table(cells, NUMBERS))[0], Ledger()
+    source = {"Scores file": scores.name, "Scores SHA-256": cells.sha256}
+    for path in results:
+        reading = read_results(path, options, role="results")
+        if reading.synthetic and not is_synthetic(table):
+            raise LeakcoreError(f"{path.name} is synthetic, and must not steer visits to real wells.")
+        ledger, _ = ledger.add(matched(reading, table))
+        source[f"Results in {path.name}"] = f"SHA-256 {reading.sha256}"
+    if results and settings.leak_rate is None and SERIOUS_LEAK not in set(table["probability_of"][:1]):
+        settings = replace(settings, leak_rate=next(iter(measured_leak_rates(ledger.results).values()), None))
+    samples = read_scored_samples(water) if water else None
+    source |= {"Water file": water.name} if water else {}
+    return make_plan(table, settings, tested=ledger.tested, water=samples), source

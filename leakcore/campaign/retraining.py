@@ -1,21 +1,23 @@
-"""Field results back into the model, without mixing populations."""
+"""Field results back into the model, and who enters or leaves the list because of them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
+from leakcore.campaign.scores import ranked
+from leakcore.campaign.selection import pool_of
+from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, silent
 from leakcore.tables.reading import Reading, Upload, counted
 from leakcore.tables.writing import table_bytes
-from leakcore.wells.card import Card
-from leakcore.wells.fields import NO_LEAK, SERIOUS, UWI
-from leakcore.wells.labelled import FEWEST_OF_A_CLASS, IF_IT_LEAKS
-from leakcore.wells.model import WellModel
+from leakcore.wells.model import Card, WellModel
 from leakcore.wells.reading import read_wells
+from leakcore.wells.reading.fields import NO_LEAK, SERIOUS, UWI
+from leakcore.wells.splits import FEWEST_OF_A_CLASS, IF_IT_LEAKS
 from leakcore.wells.training import train
 
 DRY = 'no leak, and a "serious, if it leaks" model learns only from wells that leaked'
@@ -24,7 +26,7 @@ NO_RECORD = "not among the scored wells, so their properties are unknown"
 
 
 @dataclass(frozen=True)
-class TrainingSet:
+class RetrainingSet:
     """A model's training wells and the field results as one `file`, and why any result was `left_out`."""
 
     file: Upload
@@ -38,7 +40,7 @@ class TrainingSet:
 
 def training_set(
     model: WellModel, history: Reading | None, results: pd.DataFrame, scored: Iterable[Reading]
-) -> TrainingSet:
+) -> RetrainingSet:
     """Add `results` to the `history` that `model` was trained on; without one, they stand alone.
 
     Each well's properties come from the first of the `scored` files that has it. Visits go to the wells that
@@ -78,7 +80,7 @@ def training_set(
     # Read back under this name, a key is the well's key again, whichever column it first came from.
     table = table.drop(columns=UWI.name, errors="ignore").rename(columns={"well_key": UWI.name})
     stem = f"{PurePath(history.name).stem} + " if history else ""
-    return TrainingSet(
+    return RetrainingSet(
         Upload(f"{stem}{counted(added, 'field result')}.csv", table_bytes(table, "csv")), added, left_out
     )
 
@@ -95,7 +97,7 @@ def _check_kind(card: Card, reading: Reading) -> None:
         )
 
 
-def retrain(model: WellModel, wells: TrainingSet, *, progress: Progress = silent) -> WellModel:
+def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = silent) -> WellModel:
     """Train afresh on `wells`, with the settings that `model` was trained with."""
     reading = read_wells(wells.file)
     serious = int((reading.data["label"] == SERIOUS).sum())
@@ -106,3 +108,34 @@ def retrain(model: WellModel, wells: TrainingSet, *, progress: Progress = silent
             "each. Gather more results, or train a model on your own test history and retrain that."
         )
     return train(reading, model.card.settings, progress=progress)
+
+
+ENTERED, LEFT, STAYED = "entered", "left", "stayed"
+_COMPARED = ["well_key", "well_id", "licensee", "rank", "tier", "balanced_probability"]
+
+
+def compare_runs(
+    before: pd.DataFrame, after: pd.DataFrame, visits: int, *, tested: Collection[str] = ()
+) -> pd.DataFrame:
+    """Every well among the best `visits` of either run, with its `change` and its standing in both.
+
+    The wells whose keys are in `tested` are left out of both lists, so that a change is the model's or the
+    data's doing. A blank rank means that the run does not have the well.
+    """
+    tables = [ranked(scores)[0][_COMPARED] for scores in (before, after)]
+    lists = []
+    for table in tables:
+        best = pool_of(table, PlanSettings(visits), np.ones(len(table), bool), tested).open[:visits]
+        lists.append(pd.Index(table["well_key"].take(best).dropna()))
+    keys = lists[1].union(lists[0], sort=False)
+    old, new = (
+        table[table["well_key"].isin(keys)].drop_duplicates("well_key").set_index("well_key").reindex(keys)
+        for table in tables
+    )
+    change = np.select([~keys.isin(lists[0]), ~keys.isin(lists[1])], [ENTERED, LEFT], STAYED)
+    compared = pd.DataFrame({"change": pd.Categorical(change, [ENTERED, LEFT, STAYED])}, keys)
+    for name in ("well_id", "licensee"):
+        compared[name] = new[name].astype("str").fillna(old[name].astype("str"))
+    for name, kind in {"rank": "Int64", "tier": "str", "balanced_probability": "float"}.items():
+        compared[f"{name}_before"], compared[f"{name}_after"] = old[name].astype(kind), new[name].astype(kind)
+    return compared.sort_values("change", kind="stable").reset_index(drop=True)

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.cells import Cells, read_cells
-from leakcore.tables.dates import read_dates
+from leakcore.tables.columns.cells import Cells, read_cells
+from leakcore.tables.columns.dates import read_dates
+from leakcore.tables.columns.matching import mapped
+from leakcore.tables.columns.numbers import decimal_mark, parse_numbers
 from leakcore.tables.formats import markup
-from leakcore.tables.matching import mapped
-from leakcore.tables.numbers import decimal_mark, parse_numbers
 from leakcore.tables.reading import ReadOptions, Source
 from leakcore.tables.text import is_missing
-from leakcore.wells.identifiers import well_keys
+from leakcore.wells.reading.identifiers import well_keys
 
 _PROBABILITY, _ANY = (0.0, 1.0), (-np.inf, np.inf)
 _PLACE = {"latitude": (-90.0, 90.0), "longitude": (-180.0, 180.0)}

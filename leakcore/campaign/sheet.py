@@ -6,17 +6,17 @@ from pathlib import Path
 import pandas as pd
 
 from leakcore import __version__
-from leakcore.campaign.choosing import AUDIT, MUST_VISIT, NEAR_WATER, RANK
-from leakcore.campaign.finds import FINDS, PLAN
+from leakcore.campaign.expected_finds import FINDS, PLAN
 from leakcore.campaign.plan import COLUMNS, Plan
 from leakcore.campaign.scores import exported_cells
+from leakcore.campaign.selection import AUDIT, MUST_VISIT, NEAR_WATER, RANK
 from leakcore.campaign.trips import TRIP_COST_KM
 from leakcore.errors import LeakcoreError
-from leakcore.tables.formats.document import Layout
+from leakcore.tables.formats import Layout
 from leakcore.tables.reading import counted
 from leakcore.tables.writing import write_table
-from leakcore.wells.fields import FROM_UWI, LABELS
-from leakcore.wells.labelled import IF_IT_LEAKS
+from leakcore.wells.reading.fields import FROM_UWI, LABELS
+from leakcore.wells.splits import IF_IT_LEAKS
 
 RESULT, TEST_DATE, FIELD_NOTES = "result", "test_date", "field_notes"
 _PRINTED = (

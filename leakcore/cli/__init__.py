@@ -1,11 +1,75 @@
 """The `leakcore` command. Commands import the engine when they run, so that `--help` is instant."""
 
+import os
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from leakcore import LeakcoreError, __version__
-from leakcore.cli import app, demo, impute, plan, water, wells
+from leakcore.cli import plan, water, wells
+from leakcore.cli.options import Crs, File, Maps, Output, Realizations, Seed, keep_inputs, parse_maps, say
+
+
+def app(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Else the first free port from 8501.")
+    ] = None,
+    workspace: Annotated[
+        Path | None, typer.Option(help="Where models and runs are kept; else ~/leakcore-workspace.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+) -> None:
+    """Start the dashboard, for this machine only."""
+    from streamlit.web import cli as streamlit
+
+    from leakcore.store.workspace import FOLDER_VARIABLE, Workspace, default_folder
+    from leakcore.ui import HOME
+
+    root = Workspace(workspace or default_folder()).root
+    os.environ[FOLDER_VARIABLE] = str(root)
+    print(f"Workspace: {root}", flush=True)
+    options = [*([f"--server.port={port}"] if port else []), *([] if browser else ["--server.headless=true"])]
+    streamlit.main(["run", str(HOME / "app.py"), *options], prog_name="streamlit")
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the files.")],
+    tested: Annotated[int, typer.Option(help="Wells with a test result.")] = 5_000,
+    untested: Annotated[int, typer.Option(help="Wells to score.")] = 5_000,
+    samples: Annotated[int, typer.Option(help="Water samples.")] = 3_000,
+    leak_rate: Annotated[
+        float, typer.Option(help='The share of wells that leak; the rest are "no leak".')
+    ] = 1.0,
+    seed: Seed = 0,
+) -> None:
+    """Write synthetic wells and water samples to try leakcore on."""
+    from leakcore.demo.files import write_demo
+
+    for path, rows in write_demo(folder, tested, untested, samples, seed, leak_rate).items():
+        print(f"Wrote {path}: {rows:,} synthetic rows")
+
+
+def impute(
+    file: File,
+    output: Output,
+    realizations: Realizations = 1,
+    seed: Seed = 0,
+    maps: Maps = None,
+    crs: Crs = None,
+) -> None:
+    """Fill the gaps of any numeric table by LU simulation."""
+    from leakcore.impute.completion import complete_table, completion_summary, read_numbers
+    from leakcore.tables.reading import ReadOptions
+    from leakcore.tables.writing import check_output, write_table
+
+    keep_inputs(output, file)
+    check_output(output)
+    reading = read_numbers(file, ReadOptions(parse_maps(maps), crs))
+    write_table(complete_table(reading, realizations, seed), output)
+    say([*reading.summary(), *completion_summary(reading), f"Wrote {output}"])
+
 
 command = typer.Typer(
     help="Rank wells by their risk of a serious leak, and screen groundwater for anomalous methane.",
@@ -14,9 +78,9 @@ command = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-command.command()(app.app)
-command.command()(demo.demo)
-command.command()(impute.impute)
+command.command()(app)
+command.command()(demo)
+command.command()(impute)
 command.command()(plan.plan)
 command.add_typer(wells.commands, name="wells")
 command.add_typer(water.commands, name="water")

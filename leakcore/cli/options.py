@@ -1,12 +1,14 @@
-"""Arguments and options that several commands share."""
+"""The arguments, options and terminal output that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from leakcore.errors import LeakcoreError
+from leakcore.progress import Progress
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A table: CSV, text, Excel, Parquet, zip or GIS.")]
 Output = Annotated[
@@ -55,3 +57,21 @@ def say(lines: Iterable[object]) -> None:
     """Print lines. Control characters in users' text are shown, not obeyed by the terminal."""
     for line in lines:
         print("".join(c if c.isprintable() else repr(c)[1:-1] for c in str(line)))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Draw progress on standard error, if that is a terminal, and clear it afterwards."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading", total=1.0)
+        yield lambda share, step: bar.update(task, completed=share, description=step)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leakcore.cli import options
-from leakcore.cli.progress_bar import progress_bar
+from leakcore.cli.options import progress_bar
 from leakcore.errors import LeakcoreError
 
 if TYPE_CHECKING:
@@ -36,12 +36,12 @@ def check(
 ) -> None:
     """Show how a file of samples was read, and whether its ions balance."""
     from leakcore.tables.writing import write_table
-    from leakcore.water.screenable import fitness
+    from leakcore.water.quality import quality_summary
 
     for path in (output, problems):
         options.keep_inputs(path, file, stations)
     reading = _read(file, stations, maps, crs)
-    options.say(fitness(reading))
+    options.say(quality_summary(reading))
     for path, table in ((output, reading.beside(reading.data)), (problems, reading.problems)):
         if path:
             write_table(table, path)
@@ -60,7 +60,7 @@ def train(
 ) -> None:
     """Train a model on a region's baseline samples."""
     from leakcore import water
-    from leakcore.tables.atomic import check_writable
+    from leakcore.tables.writing import check_writable
 
     options.keep_inputs(output, file, stations)
     check_writable(output)

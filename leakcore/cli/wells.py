@@ -19,13 +19,13 @@ from leakcore.cli.options import (
     Seed,
     keep_inputs,
     parse_maps,
+    progress_bar,
     say,
 )
-from leakcore.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
     from leakcore.tables.reading import Reading
-    from leakcore.wells.settings import TrainSettings
+    from leakcore.wells.classifiers import TrainSettings
 
 commands = typer.Typer(help="Rank wells by their risk of a serious leak.", no_args_is_help=True)
 
@@ -65,7 +65,7 @@ def _read(file: Path, maps: list[str] | None, crs: str | None, tests: Path | Non
 def _settings(
     members: list[str] | None, ratio: float | None, features: list[str] | None, seed: int
 ) -> "TrainSettings":
-    from leakcore.wells.settings import TrainSettings
+    from leakcore.wells.classifiers import TrainSettings
 
     return TrainSettings(tuple(members or TrainSettings.members), ratio, tuple(features or ()), seed)
 
@@ -104,7 +104,7 @@ def train(
     crs: Crs = None,
 ) -> None:
     """Train a model on tested wells."""
-    from leakcore.tables.atomic import check_writable
+    from leakcore.tables.writing import check_writable
     from leakcore.wells import training
 
     settings = _settings(members, ratio, features, seed)

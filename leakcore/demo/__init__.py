@@ -1,8 +1,5 @@
 """Synthetic wells and water samples with a known truth."""
 
-from leakcore.exports import lazy_exports
+import lazy_loader
 
-__all__, __getattr__ = lazy_exports(
-    __name__,
-    {"correlated": ["correlated_table"], "water": ["synthetic_samples"], "wells": ["synthetic_wells"]},
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

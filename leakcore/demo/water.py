@@ -13,7 +13,7 @@ from leakcore.errors import LeakcoreError
 from leakcore.randomness import stream
 from leakcore.tables.reading import Reading
 from leakcore.water.analytes import ANALYTES, IMPACTED, NATURAL
-from leakcore.water.balance import ANIONS, CATIONS, milliequivalents
+from leakcore.water.quality import ANIONS, CATIONS, milliequivalents
 from leakcore.water.reading import read_samples
 
 SAMPLES = 3_000

@@ -1,0 +1,1 @@
+"""Coordinates, the land survey, neighbours and map grids."""

@@ -7,20 +7,167 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.geo.angles import parse_angles
-from leakcore.geo.projections import is_projected, to_degrees
-from leakcore.tables.cells import Cells, Match
-from leakcore.tables.headers import key, split_header
-from leakcore.tables.numbers import decimal_mark, parse_numbers, sampled_sizes
+from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.fields import Field, key, spellings, split_header
+from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers, sampled_sizes
 from leakcore.tables.reading import Ambiguous, ReadOptions
-from leakcore.tables.text import is_missing
+from leakcore.tables.text import Text, is_missing, normalize_unicode, take_by_code, to_mask
+
+_SURFACE = "surface|surf|surface hole|surf hole|sh|shl|sl|wellhead|well head|top hole|sh actual"
+_BOTTOM = "bottom|bottom hole|bot hole|bot|btm|bh|bhl|bh actual"
+_OF = "|well|site|station|location|sample|gps|monitoring location|activity location"
+_DECIMAL = "decimal|dec|dd|decimal degrees|dec deg|83|measure"
+
+
+def _angle(name: str, words: str, axis: str, example: str) -> Field:
+    looser: tuple[str | tuple[str, ...], ...] = (
+        (*spellings(_OF, words, _DECIMAL), *spellings("decimal|dec|dd", words, "|va")),
+        spellings(words),
+        *spellings(_OF, words),
+        *spellings(words, "dms|va|27"),
+        axis,
+    )
+    aliases = (*spellings(_SURFACE, words, f"|{_DECIMAL}"), *spellings(words, _SURFACE))
+    return Field(name, name.capitalize(), "", "text", aliases, looser, example=example)
+
+
+def _projected(name: str, words: str, axis: str) -> Field:
+    grid = "utm|atm|10tm|state plane"
+    aliases = (*spellings(f"{_SURFACE}|{grid}", f"{words}|{axis}", "|83"), *spellings(words, grid))
+    aliases += spellings(grid, name[0])
+    looser = (*spellings(words), *spellings(axis, f"coord|coordinate|{grid}"), f"point {axis}")
+    return Field(name, name.capitalize(), "", "text", aliases, looser)
+
+
+def _bottom(name: str, short: str) -> Field:
+    aliases = (*spellings(_BOTTOM, f"{name}|{short}"), *spellings(f"{name}|{short}", _BOTTOM))
+    return Field(f"bottom_{name}", f"Bottom-hole {name}", "", "text", aliases)
+
+
+LATITUDE = _angle("latitude", "latitude|lat", "y", "52.8631")
+LONGITUDE = _angle("longitude", "longitude|long|lon|lng", "x", "-115.0309")
+_GEOMETRY = spellings("wkt|geometry|georeference|geom|the geom|wkt geom")
+_PAIR = (*spellings("latitude|lat", "longitude|long|lon|lng"), *spellings("|gps", "coordinates|coords"))
+POINT = Field("point", "Point", "", "text", (), (*_GEOMETRY, *_PAIR))
+
+COORDINATE_FIELDS = (
+    LATITUDE,
+    LONGITUDE,
+    _projected("easting", "easting|east", "x"),
+    _projected("northing", "northing|north", "y"),
+    POINT,
+)
+"""What `geo.coordinates.locate` reads."""
+
+BOTTOM_HOLE_FIELDS = (_bottom("latitude", "lat"), _bottom("longitude", "long|lon"))
+
+
+_PART = r"\d{1,2}(?:[.,]\d+)?"
+_ANGLE = (
+    r"^(?P<before>[NSEW]?) ?(?P<sign>[+-]?) ?(?P<degrees>\d{1,3}(?:[.,]\d+)?)"
+    rf"(?:(?: ?(?:°|DEG|D|:|-) ?| +)(?:(?P<minutes>{_PART})"
+    rf"(?:(?: ?(?:'|MIN|M|:|-) ?| +)(?:(?P<seconds>{_PART}) ?(?:\"|''|SEC)?)?)?)?)? ?(?P<after>[NSEW]?)$"
+)
+
+
+def parse_angles(cells: Cells, header: str) -> tuple[np.ndarray, np.ndarray]:
+    """A column's degrees, NaN where there are none, and which of them name their hemisphere."""
+    if (plain := plain_numbers(cells.column(header))) is not None:
+        return plain, np.zeros(len(cells), bool)
+    values, codes = cells.distinct(header)
+    degrees, lettered = parse_degrees(values)
+    degrees = np.where(np.isnan(degrees), parse_numbers(values), degrees)
+    return take_by_code(degrees, codes, np.nan), take_by_code(lettered, codes, False)
+
+
+def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
+    """Signed decimal degrees, and which texts name their hemisphere.
+
+    >>> parse_degrees(pa.array(["80° 5' 42\\" W", "-0 30", "53,5", "10 61"]))[0].tolist()
+    [-80.095, -0.5, 53.5, nan]
+    """
+    text = pc.replace_substring_regex(
+        pc.utf8_upper(normalize_unicode(text)), r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"
+    )
+    found = pc.extract_regex(text, _ANGLE)
+
+    def part(name: str) -> pa.Array:
+        piece = pc.struct_field(found, name)
+        return pc.if_else(pc.equal(piece, ""), None, pc.replace_substring(piece, ",", "."))
+
+    degrees, minutes, seconds = (parse_numbers(part(name)) for name in ("degrees", "minutes", "seconds"))
+    letter = pc.coalesce(part("before"), part("after"))
+    negative = to_mask(pc.equal(part("sign"), "-")) | to_mask(pc.match_substring_regex(letter, "[SW]"))
+    # Only the last part may have a fraction.
+    wrong = ((degrees % 1 > 0) & (minutes >= 0)) | ((minutes % 1 > 0) & (seconds >= 0))
+    wrong |= (minutes >= 60) | (seconds > 60)
+    total = np.round(degrees + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600, 12)
+    return np.where(wrong, np.nan, np.where(negative, -total, total)), to_mask(letter.is_valid())
+
+
+_DEGREES_A_ZONE = 6
+
+
+def is_projected(cells: Cells, crs: str) -> bool:
+    """Whether the CRS is in metres or feet rather than degrees. One that is neither is refused."""
+    import pyproj
+
+    try:
+        system = pyproj.CRS(crs)
+    except pyproj.exceptions.CRSError:
+        system = None
+    if system is None or not (system.is_projected or system.is_geographic):
+        raise cells.refusal(
+            f'"{crs[:60]}" is not a CRS of the Earth\'s surface. Give an EPSG code, as EPSG:26911.'
+        )
+    return bool(system.is_projected)
+
+
+def to_degrees(cells: Cells, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[np.ndarray, np.ndarray]:
+    """Longitude and latitude. A place far outside the CRS's area gets an infinite longitude."""
+    import pyproj
+
+    system = pyproj.CRS(crs)
+    if system.is_geographic and system.name in ("WGS 84", "WGS 84 (CRS84)", "NAD83"):
+        return x, y
+    cells.notes.append(f"Coordinates were converted from {system.name}.")
+    east, north = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True).transform(x, y)
+    east, north = np.atleast_1d(east, north)
+    if system.is_projected and (area := system.area_of_use) and area.west < area.east:
+        margin = 6
+        inside = (np.abs(east - np.clip(east, area.west, area.east)) <= margin) & (
+            np.abs(north - np.clip(north, area.south, area.north)) <= margin
+        )
+        if 2 * inside.sum() < np.count_nonzero(~np.isnan(x)):
+            raise cells.refusal(
+                f"In {system.name}, most places in {cells.name} fall far outside the area that it is "
+                "meant for. Check the CRS, and that easting and northing are not swapped."
+            )
+        east[~inside] = np.inf
+    if system.utm_zone:
+        # UTM zones differ only in their central meridian.
+        east += _DEGREES_A_ZONE * _zones_east(cells, int(system.utm_zone[:-1]))
+    return east, north
+
+
+def _zones_east(cells: Cells, zone: int) -> np.ndarray | int:
+    """How many UTM zones east of `zone` each row is, if the file gives zones."""
+    for header in cells.headers:
+        if key(header) in ("utmzone", "zone"):
+            apart = parse_numbers(pc.replace_substring_regex(cells.text(header), r"(?i) ?[N-X]$", "")) - zone
+            given = apart[~np.isnan(apart)]
+            if given.any() and np.isin(given, range(-5, 6)).all():
+                cells.notes.append(f'Each row was placed in the UTM zone that "{header}" gives.')
+                return np.nan_to_num(apart)
+    return 0
+
 
 SIGNS = "@longitudes"
 """The key of `ReadOptions.mapping` that says whether positive longitudes are "west" or "east"."""
 
 _MOST_DEGREES = 1_000
 """Above this a coordinate is projected. It leaves room for a placeholder such as -999."""
-_PAIR = r"^\(?(-?\d{1,3}\.\d+)°?(?: ?[,;/] ?| )(-?\d{1,3}\.\d+)°?\)?$"
+_WRITTEN_PAIR = r"^\(?(-?\d{1,3}\.\d+)°?(?: ?[,;/] ?| )(-?\d{1,3}\.\d+)°?\)?$"
 """Latitude and longitude in one cell, as a web map copies them."""
 _NAD27 = "EPSG:4267"
 _USUAL_GRIDS = {
@@ -117,7 +264,7 @@ def _from_geometry(cells: Cells, header: str, elsewhere: bool) -> Places:
         shapes = shapely.from_wkb(column.to_numpy(), on_invalid="ignore")
     else:
         text = pc.replace_substring_regex(cells.text(header), r"^SRID=\d+;", "")
-        text = pc.replace_substring_regex(text, _PAIR, r"POINT (\2 \1)")
+        text = pc.replace_substring_regex(text, _WRITTEN_PAIR, r"POINT (\2 \1)")
         shapes = shapely.from_wkt(text.to_numpy(), on_invalid="ignore")
     cells.note(shapely.is_missing(shapes) & cells.filled(header), header, "not a place, left blank")
     shapes[shapely.is_empty(shapes)] = None

@@ -1,7 +1,5 @@
 """Fill the gaps of any numeric table by LU simulation in normal-score space."""
 
-from leakcore.exports import lazy_exports
+import lazy_loader
 
-__all__, __getattr__ = lazy_exports(
-    __name__, {"copula": ["Copula"], "imputer": ["LUImputer"], "completion": ["complete_table"]}
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from leakcore.impute.covariance import estimate_covariance
-from leakcore.impute.draws import sobol_points
 from leakcore.impute.normal_scores import CELLS, NormalScores
-from leakcore.impute.simulation import simulate_gaps
+from leakcore.impute.simulation import simulate_gaps, sobol_points
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from leakcore.impute.copula import Copula
-from leakcore.impute.draws import check_realizations, value_keys
+from leakcore.impute.simulation import check_realizations, value_keys
 from leakcore.randomness import stream
 
 

@@ -1,11 +1,14 @@
 """Conditional LU simulation (Davis, 1987), reordered for gaps as in Rezvandehy and Mayer (2023)."""
 
 import numpy as np
+import pandas as pd
 from numba import njit
+from scipy.special import ndtri
 
-from leakcore.impute.draws import normal_deviates
+from leakcore.errors import LeakcoreError
+from leakcore.impute.covariance import arrange, by_pattern, cholesky
 from leakcore.impute.normal_scores import CELLS, REACH
-from leakcore.impute.patterns import arrange, by_pattern, cholesky
+from leakcore.randomness import stream
 
 
 def simulate_gaps(
@@ -74,3 +77,62 @@ def _simulate(
             out = cells[ends[row] - width + i]
             for r in range(realizations):
                 out[r] = min(max(np.int32(total[r] * np.float32(CELLS / (2 * REACH))), 0), CELLS - 1)
+
+
+MAX_REALIZATIONS = 10_000
+_BITS = 14
+_NORMAL = ndtri((np.arange(1 << _BITS) + 0.5) / (1 << _BITS)).astype(np.float32)
+
+
+def check_realizations(realizations: int) -> int:
+    """Refuse a number of realizations past the limit."""
+    if not 1 <= realizations <= MAX_REALIZATIONS:
+        raise LeakcoreError(f"Realizations must be from 1 to {MAX_REALIZATIONS:,}, not {realizations:,}.")
+    return int(realizations)
+
+
+def sobol_points(gaps: int, realizations: int, seed: int) -> np.ndarray:
+    """Evenly spread points, (gaps, realizations). A longer sequence starts with the shorter one."""
+    from scipy.stats import qmc
+
+    sequence = qmc.Sobol(gaps, rng=stream(seed, "realizations"))
+    points = sequence.random_base2((check_realizations(realizations) - 1).bit_length())[:realizations]
+    return np.ascontiguousarray(points.T * (1 << _BITS), dtype=np.uint16)
+
+
+@njit(nogil=True, cache=True)
+def _mix(key: np.uint64) -> np.uint64:
+    """The SplitMix64 finalizer: every bit in changes about half the bits out."""
+    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return key ^ (key >> np.uint64(31))
+
+
+@njit(nogil=True, cache=True)
+def row_keys(table: np.ndarray) -> np.ndarray:
+    """A key for each row of whole numbers that depends on that row alone."""
+    keys = np.empty(len(table), np.uint64)
+    for row in range(len(table)):
+        key = np.uint64(0)
+        for value in table[row]:
+            key = _mix(key + np.uint64(value) + np.uint64(0x9E3779B97F4A7C15))
+        keys[row] = key
+    return keys
+
+
+def value_keys(table: np.ndarray) -> np.ndarray:
+    """A key for each row from its values, whatever the order of rows. Repeats of a row get their own."""
+    keys = row_keys(np.nan_to_num(table + 0.0, nan=np.inf).view(np.uint64))
+    repeats = pd.Series(keys).groupby(keys).cumcount().to_numpy(np.uint64)
+    return row_keys(np.column_stack([keys, repeats]))
+
+
+@njit(nogil=True, cache=True)
+def normal_deviates(points: np.ndarray, key: np.uint64, gap: int, out: np.ndarray) -> None:
+    """Standard normal draws for one gap of the row with `key`.
+
+    Flipping the same bits of every point keeps the points evenly spread, and makes rows independent.
+    """
+    shift = _mix(key + np.uint64(gap + 1) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _BITS)
+    for realization in range(len(out)):
+        out[realization] = _NORMAL[points[gap, realization] ^ shift]

@@ -10,17 +10,17 @@ from typing import Any
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.store.documents import opening, read_json
 from leakcore.store.inputs import Inputs
-from leakcore.tables.atomic import write_atomically
+from leakcore.store.serialization import opening, read_json
 from leakcore.tables.reading import ReadOptions, Upload
+from leakcore.tables.writing import write_atomically
 
 RECORD, MODEL, RESULTS = "record.json", "model.leakcore", "results.parquet"
 _MAIN_INPUT = "table"
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedRecord:
     """The record of a model or run. Its tables and files are read when asked for."""
 
     folder: Path
@@ -38,7 +38,7 @@ class Saved:
     options: Mapping[str, Any]
 
     @classmethod
-    def open(cls, folder: Path) -> "Saved":
+    def open(cls, folder: Path) -> "SavedRecord":
         """Read the record in `folder`."""
         record = read_json(folder / RECORD)
         with opening(folder / RECORD):

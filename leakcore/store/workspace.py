@@ -24,10 +24,10 @@ from filelock import FileLock, Timeout
 
 from leakcore import __version__
 from leakcore.errors import LeakcoreError
-from leakcore.store.documents import opening, read_json, to_json
 from leakcore.store.inputs import Inputs
-from leakcore.store.saved import MODEL, RECORD, RESULTS, Saved, attachment_file, stored_inputs
-from leakcore.tables.atomic import write_atomically
+from leakcore.store.saved import MODEL, RECORD, RESULTS, SavedRecord, attachment_file, stored_inputs
+from leakcore.store.serialization import opening, read_json, to_json
+from leakcore.tables.writing import write_atomically
 
 FOLDER_VARIABLE = "LEAKCORE_WORKSPACE"
 _MODELS, _RUNS, _DOCUMENTS = "models", "runs", "documents"
@@ -68,7 +68,7 @@ class Workspace:
         self._lock = FileLock(self.root / ".lock", timeout=_LOCK_WAIT_S)
         self._sweep()
 
-    def save_model(self, kind: str, model: Model, inputs: Inputs | None = None) -> Saved:
+    def save_model(self, kind: str, model: Model, inputs: Inputs | None = None) -> SavedRecord:
         """Keep a model. With the `inputs` that it was trained on, it can be studied and retrained later."""
         card = model.card
         record = _record(kind, card.name, card.name, asdict(card.settings), card.summary(), card.synthetic, 0)
@@ -87,17 +87,17 @@ class Workspace:
         summary: Sequence[str] = (),
         synthetic: bool = False,
         attachments: Mapping[str, bytes] = _NOTHING,
-    ) -> Saved:
+    ) -> SavedRecord:
         """Keep a scored table, with its own copy of the model and the files that gave it."""
         record = _record(kind, name, model_name, settings, summary, synthetic, rows=len(results))
         files = {attachment_file(name): data for name, data in attachments.items()}
         return self._save(_RUNS, record, inputs, files | {MODEL: model, RESULTS: _parquet(results)})
 
-    def models(self, kind: str | None = None) -> list[Saved]:
+    def models(self, kind: str | None = None) -> list[SavedRecord]:
         """The saved models, newest first."""
         return self._list(_MODELS, kind)[0]
 
-    def runs(self, kind: str | None = None) -> list[Saved]:
+    def runs(self, kind: str | None = None) -> list[SavedRecord]:
         """The saved runs, newest first."""
         return self._list(_RUNS, kind)[0]
 
@@ -105,7 +105,7 @@ class Workspace:
         """Why any saved model or run is missing from those lists."""
         return self._list(_MODELS, None)[1] + self._list(_RUNS, None)[1]
 
-    def delete(self, saved: Saved) -> None:
+    def delete(self, saved: SavedRecord) -> None:
         """Remove a model or run for good. It leaves the lists before its first file goes."""
         doomed = saved.folder.with_name(f"{_PARTIAL}{saved.id}")
         with self._writing(), suppress(FileNotFoundError):
@@ -144,7 +144,7 @@ class Workspace:
 
     def _save(
         self, shelf: str, record: dict[str, Any], inputs: Inputs | None, files: Mapping[str, bytes]
-    ) -> Saved:
+    ) -> SavedRecord:
         now = datetime.now(UTC)
         described, contents = stored_inputs(inputs)
         document = to_json(record | described | {"created": now.isoformat()})
@@ -158,13 +158,13 @@ class Workspace:
                     file.flush()
                     os.fsync(file.fileno())
             draft.rename(folder)
-        return Saved.open(folder)
+        return SavedRecord.open(folder)
 
-    def _list(self, shelf: str, kind: str | None) -> tuple[list[Saved], list[str]]:
+    def _list(self, shelf: str, kind: str | None) -> tuple[list[SavedRecord], list[str]]:
         found, faults = [], []
         for record in self._matching(f"{shelf}/*/{RECORD}"):
             try:
-                found.append(Saved.open(record.parent))
+                found.append(SavedRecord.open(record.parent))
             except LeakcoreError as error:
                 if record.exists():
                     faults.append(str(error))

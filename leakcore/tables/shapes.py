@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from leakcore.tables.text import Text, distinct, spread
+from leakcore.tables.text import Text, factorize, take_by_code
 
 _NINES = bytes.maketrans(b"012345678", b"999999999")
 _LONGEST = 80
@@ -33,7 +33,7 @@ class Parts:
         data = bytes(memoryview(text.buffers()[2] or b"")[bounds[0] : bounds[-1]]).upper() + b" "
         bounds = bounds - bounds[0]
         buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data.translate(_NINES))]
-        shapes, self._codes = distinct(pa.Array.from_buffers(pa.large_binary(), len(text), buffers))
+        shapes, self._codes = factorize(pa.Array.from_buffers(pa.large_binary(), len(text), buffers))
         self._data, self._starts = np.frombuffer(data, np.uint8), bounds[:-1]
         compiled = [re.compile(pattern.encode()) for pattern in patterns]
         self._matches: dict[int, re.Match[bytes]] = {}
@@ -44,7 +44,7 @@ class Parts:
                     self._matches[index], which[index] = found, position
                     break
         self._shapes = len(shapes)
-        self.pattern = spread(which, self._codes, -1)
+        self.pattern = take_by_code(which, self._codes, -1)
 
     def width(self, group: str) -> np.ndarray:
         """How many characters the group has in each cell."""

@@ -1,4 +1,10 @@
-"""Columns of text: tidying them, and working on each distinct value once."""
+"""Columns of text: tidying them, and working on each distinct value once.
+
+Text that a spreadsheet would run as a formula when it opens a CSV file.
+
+Such a cell is written with an apostrophe in front, as OWASP advises. Text that already looks like that gets
+one more, so reading takes one off and every cell comes back as it was.
+"""
 
 import unicodedata
 from typing import TypeAlias
@@ -8,9 +14,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.tables.formats.formulas import restored
-
 Text: TypeAlias = pa.Array | pa.ChunkedArray
+
+YES = frozenset({"t", "true", "y", "yes", "1", "1.0", "1,0", "-1", "x"})
+NO = frozenset({"f", "false", "n", "no", "0", "0.0", "0,0"})
+"""The lower-case words for yes and for no, in any column that holds one or the other."""
 
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{200b}\x{feff}]"
 _ODD_SPACE = r"[\x{a0}\x{2007}\x{2009}\x{202f}]"
@@ -41,12 +49,12 @@ _MISSING = pa.array(
 )
 
 
-def tidied(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def clean_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text without padding or invisible characters, with accents composed and blanks as nulls."""
-    return pa.chunked_array([_tidied(chunk) for chunk in column.chunks], pa.string())
+    return pa.chunked_array([_clean_chunk(chunk) for chunk in column.chunks], pa.string())
 
 
-def _tidied(text: pa.Array) -> pa.Array:
+def _clean_chunk(text: pa.Array) -> pa.Array:
     data = np.frombuffer(text.buffers()[2] or b"", np.uint8)
     lowest, highest = data.min(initial=255), data.max(initial=0)
     if lowest < ord(" ") or highest > ord("~"):
@@ -54,7 +62,7 @@ def _tidied(text: pa.Array) -> pa.Array:
         if pc.any(pc.match_substring_regex(text, r"\p{Mn}")).as_py():
             text = pa.array([cell and unicodedata.normalize("NFC", cell) for cell in text.to_pylist()])
     if lowest <= ord("'") or highest > ord("~"):
-        text = pc.utf8_trim_whitespace(restored(text))
+        text = pc.utf8_trim_whitespace(unescape_formulas(text))
     if pc.min(pc.binary_length(text)).as_py() == 0:
         text = pc.if_else(pc.equal(text, ""), None, text)
     return text
@@ -71,10 +79,10 @@ def as_text(column: Text) -> Text:
     return column.cast(pa.string())
 
 
-def distinct(text: Text) -> tuple[pa.Array, np.ndarray]:
+def factorize(text: Text) -> tuple[pa.Array, np.ndarray]:
     """The distinct values, and each cell's position among them; -1 for a blank.
 
-    >>> values, codes = distinct(pa.array(["a", None, "b", "a"]))
+    >>> values, codes = factorize(pa.array(["a", None, "b", "a"]))
     >>> values.to_pylist(), codes.tolist()
     (['a', 'b'], [0, -1, 1, 0])
     """
@@ -83,17 +91,17 @@ def distinct(text: Text) -> tuple[pa.Array, np.ndarray]:
     return encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
 
 
-def spread(values: np.ndarray, codes: np.ndarray, blank: object) -> np.ndarray:
+def take_by_code(values: np.ndarray, codes: np.ndarray, blank: object) -> np.ndarray:
     """A result for each distinct value as a result for each cell."""
     return np.append(values, np.array([blank], values.dtype))[codes]
 
 
-def truths(answers: Text) -> np.ndarray:
+def to_mask(answers: Text) -> np.ndarray:
     """An Arrow test's answers as a mask, false where the cell was blank."""
     return np.asarray(answers.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
-def holds(text: Text, character: bytes) -> bool:
+def contains_byte(text: Text, character: bytes) -> bool:
     """A quick look at the raw bytes: false only if no cell has the character."""
     chunks = text.chunks if isinstance(text, pa.ChunkedArray) else [text]
     return any(character in bytes(chunk.buffers()[2] or b"") for chunk in chunks)
@@ -106,7 +114,7 @@ def is_missing(text: Text) -> np.ndarray:
     [True, True, False]
     """
     chunks = text.chunks if isinstance(text, pa.ChunkedArray) else [text]
-    found = [truths(pc.is_in(pc.ascii_lower(chunk.cast(pa.string())), _MISSING)) for chunk in chunks]
+    found = [to_mask(pc.is_in(pc.ascii_lower(chunk.cast(pa.string())), _MISSING)) for chunk in chunks]
     return np.concatenate([np.zeros(0, bool), *found])
 
 
@@ -116,12 +124,12 @@ def formula_errors(text: Text) -> np.ndarray:
     >>> formula_errors(pa.array(["#DIV/0!", "#N/A", "#1", None])).tolist()
     [True, True, False, False]
     """
-    if not holds(text, b"#"):
+    if not contains_byte(text, b"#"):
         return np.zeros(len(text), bool)
-    return truths(pc.match_substring_regex(text, _ERROR))
+    return to_mask(pc.match_substring_regex(text, _ERROR))
 
 
-def narrowed(text: Text) -> Text:
+def normalize_unicode(text: Text) -> Text:
     """Full-width and typographic characters as their plain forms."""
     if pc.all(pc.string_is_ascii(text)).as_py() is not False:
         return text
@@ -140,3 +148,26 @@ def narrowed(text: Text) -> Text:
 def to_series(text: Text) -> pd.Series:
     """Arrow text as a pandas column, without copying the characters."""
     return pd.Series(pd.array(text.cast(pa.large_string()), dtype="str"), copy=False)
+
+
+_FORMULA = r"^'*\s*[=+\-@]"
+_HARMLESS = r"^\s*([+-]?(\d[\d,]*\.?\d*|[.,]\d+)([eE][+-]?\d+)?|-+)\s*$"
+
+
+def escape_formulas(text: pa.Array) -> pa.Array:
+    """Put an apostrophe before each would-be formula. Numbers are left alone.
+
+    >>> escape_formulas(pa.array(["=SUM(1)", "-114.5", "O'Neil"])).to_pylist()
+    ["'=SUM(1)", '-114.5', "O'Neil"]
+    """
+    if not pc.any(pc.is_in(pc.utf8_slice_codeunits(text, 0, 1), pa.array("'=+-@ \t\r\n\f"))).as_py():
+        return text
+    risky = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
+    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
+
+
+def unescape_formulas(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Undo `escape_formulas`."""
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
+    return pc.replace_substring_regex(text, f"^'({_FORMULA[1:]})", r"\1")

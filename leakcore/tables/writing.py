@@ -1,7 +1,9 @@
 """Write a table in the format that a file's extension names. Every export goes through here."""
 
+import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,9 +13,18 @@ from typing import TypeAlias
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.atomic import check_writable, replacing
-from leakcore.tables.formats import delimited, excel, geojson, geopackage, parquet, printable, waypoints
-from leakcore.tables.formats.document import COORDINATES, Document, Layout
+from leakcore.tables.formats import (
+    COORDINATES,
+    Document,
+    Layout,
+    delimited,
+    excel,
+    geojson,
+    gis,
+    parquet,
+    printable,
+    waypoints,
+)
 
 Table: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 _PLAIN = Layout()
@@ -38,7 +49,7 @@ _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _FORMATS = (
     Format(".csv", "CSV", "text/csv", partial(delimited.write, separator=","), streams=True),
     Format(".xlsx", "Excel", _EXCEL, excel.write, max_rows=1_048_575),
-    Format(".gpkg", "GeoPackage", "application/geopackage+sqlite3", geopackage.write, is_map=True),
+    Format(".gpkg", "GeoPackage", "application/geopackage+sqlite3", gis.write, is_map=True),
     Format(".geojson", "GeoJSON", "application/geo+json", geojson.write, is_map=True),
     Format(".kml", "KML", "application/vnd.google-earth.kml+xml", waypoints.write_kml, is_map=True),
     Format(".gpx", "GPX", "application/gpx+xml", waypoints.write_gpx, is_map=True, holds_unplaced_rows=False),
@@ -127,3 +138,32 @@ def table_bytes(
         path = Path(folder, f"table{format_of(extension).extension}")
         write_table(table, path, about=about, layout=layout)
         return path.read_bytes()
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yield a scratch path with the same name; what is written there replaces `path` on success."""
+    path = Path(path)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+            scratch = Path(folder, path.name)
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
+    except OSError as error:
+        raise LeakcoreError(f"Could not write {path}: {error.strerror or error}.") from error
+
+
+def write_atomically(path: str | Path, data: bytes) -> None:
+    """Replace `path` with `data`."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before a long job, a path that its result could not be written to."""
+    if path.is_dir():
+        raise LeakcoreError(f"{path} is a folder. Give the name of a file.")
+    if not path.parent.is_dir():
+        raise LeakcoreError(f"The folder {path.parent} does not exist. Create it, or write somewhere else.")

@@ -1,19 +1,5 @@
 """Screen groundwater samples for methane that is likely new (Wen et al. 2021)."""
 
-from leakcore.exports import lazy_exports
+import lazy_loader
 
-__all__, __getattr__ = lazy_exports(
-    __name__,
-    {
-        "balance": ["charge_balance"],
-        "builtin": ["builtin_model"],
-        "explanation": ["pair_votes"],
-        "model": ["TrainSettings", "WaterModel", "load_model"],
-        "proximity": ["near_wells"],
-        "ranking": ["feature_frequency", "ranked_pairs", "weight_sensitivity"],
-        "reading": ["read_samples"],
-        "regions": ["fisher_p", "flagged_rates", "groupings"],
-        "scoring": ["score"],
-        "training": ["train"],
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,7 +6,7 @@ water that already looks like natural methane water.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -144,3 +144,95 @@ def f1_scores(log_odds: np.ndarray, impacted: np.ndarray) -> np.ndarray:
     found, called = (log_odds[impacted] < 0).sum(axis=0), (log_odds < 0).sum(axis=0)
     tested = np.isfinite(log_odds[impacted]).sum(axis=0)
     return 2 * found / np.where(tested > 0, tested + called, np.nan)
+
+
+WEIGHTS = tuple(step / 10 for step in range(11))
+
+
+def ranked_pairs(ensemble: Ensemble, *, mirrors: bool = False) -> pd.DataFrame:
+    """Every sub-model, best first. With `mirrors`, one row for each of the paper's pairs.
+
+    `rank` is the paper's: a pair that stands for four takes up four places.
+    """
+    order, features = ensemble.ranking, ensemble.features
+    copies = ensemble.copies[order]
+    first, second = ([features[at] for at in side] for side in ensemble.pairs[order].T)
+    table = pd.DataFrame(
+        {
+            "rank": np.cumsum(copies) - copies + 1,
+            "first": [feature.name for feature in first],
+            "second": [b.mirrors[1] if a == b else b.name for a, b in zip(first, second, strict=True)],
+            "score": ensemble.scores[order],
+            "f1": ensemble.f1[order],
+            "auc": ensemble.auc[order],
+        }
+    )
+    if not mirrors:
+        return table.assign(stands_for=copies)
+    spelled = [
+        (one, other)
+        for a, b in zip(first, second, strict=True)
+        for place, one in enumerate(a.mirrors)
+        for other in b.mirrors[place + 1 if a == b else 0 :]
+    ]
+    table = table.loc[table.index.repeat(copies)].reset_index(drop=True)
+    table[["first", "second"]] = spelled
+    return table.assign(rank=table.index + 1)
+
+
+def feature_frequency(ensemble: Ensemble) -> pd.DataFrame:
+    """By feature, mirror images merged: its group, and how many pairs of each "top N" use it."""
+    which, votes = ensemble.voters(TOPS)
+    uses = (ensemble.pairs[which][:, :, None] == np.arange(len(ensemble.features))).any(axis=1)
+    counts = pd.DataFrame(uses.T @ votes, [feature.name for feature in ensemble.features], list(TOPS))
+    counts.insert(0, "group", [feature.group for feature in ensemble.features])
+    return counts.sort_values(list(TOPS[::-1]), ascending=False)
+
+
+def weight_sensitivity(ensemble: Ensemble) -> pd.DataFrame:
+    """Features by the weight of F1: how many of the top 1,000 pairs use each."""
+    counts = {weight: feature_frequency(replace(ensemble, f1_weight=weight))[TOPS[-1]] for weight in WEIGHTS}
+    return pd.DataFrame(counts).loc[feature_frequency(ensemble).index]
+
+
+@dataclass(frozen=True)
+class PairVote:
+    """One sub-model's view of a sample. Its line is where intercept + slopes . features is zero."""
+
+    features: tuple[Feature, Feature]
+    intercept: float
+    slopes: tuple[float, float]
+    votes: int
+    """The pair and its mirror images."""
+    anomalous: bool
+    """It expects low methane in such water."""
+
+
+def pair_votes(ensemble: Ensemble, sample: pd.DataFrame) -> list[PairVote]:
+    """The pairs that vote on a one-row table of clean samples, best first; none if its panel is too small."""
+    panel = ensemble.panel(sample)[0]
+    if not ensemble.scorable(panel):
+        return []
+    which, votes = ensemble.voters(panel=panel)
+    log_odds = ensemble.log_odds(feature_values(sample, ensemble.features), which)[0]
+    return [
+        PairVote((ensemble.features[i], ensemble.features[j]), intercept, (a, b), count, odds < 0)
+        for (i, j), (intercept, a, b), count, odds in zip(
+            ensemble.pairs[which].tolist(),
+            ensemble.coefficients[which].tolist(),
+            np.ravel(votes).tolist(),
+            log_odds.tolist(),
+            strict=True,
+        )
+    ]
+
+
+def most_telling(votes: list[PairVote], count: int) -> list[PairVote]:
+    """The best pairs that make a plane and share no feature, so that each plot adds something."""
+    chosen: list[PairVote] = []
+    used: set[Feature] = set()
+    for vote in votes:
+        if len(chosen) < count and len(set(vote.features) - used) == 2:
+            chosen.append(vote)
+            used.update(vote.features)
+    return chosen

@@ -1,18 +1,135 @@
-"""A trained groundwater model: its ensemble, its background, and a card that says what it is."""
+"""A trained groundwater model: its ensemble, its background, its validation and its card."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.special import betainc
 
 from leakcore.store.model_file import Arrays, pack_model, unpack_model
-from leakcore.store.plain import from_plain, to_plain
-from leakcore.tables.atomic import write_atomically
+from leakcore.store.serialization import from_plain, to_plain
+from leakcore.tables.writing import write_atomically
 from leakcore.water.analytes import PREDICTORS
-from leakcore.water.background import LEVELS, METHODS, Background
 from leakcore.water.ensemble import F1_WEIGHT, Ensemble
-from leakcore.water.validation import BINS, Validation, reaching
+from leakcore.water.features import measured
+from leakcore.water.statuses import LIKELY_AT
+
+LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
+METHODS = ("pearson", "spearman")
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """Arrays follow `analytes`, except the correlations, which follow `correlated`."""
+
+    analytes: tuple[str, ...]
+    quantiles: np.ndarray
+    """By class (low methane, high methane), analyte and `LEVELS`."""
+    ranges: np.ndarray
+    """The least and greatest value of each analyte that is not unusual."""
+    correlations: np.ndarray
+    """By `METHODS`, then a square matrix."""
+    pair_counts: np.ndarray
+    """The samples behind each correlation."""
+
+    @property
+    def correlated(self) -> tuple[str, ...]:
+        return ("CH4", *self.analytes, *(("H",) if "pH" in self.analytes else ()))
+
+    def correlation(self, method: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The "pearson" or "spearman" matrix, and its two-sided p-values by Student's t."""
+        r, names = self.correlations[METHODS.index(method)], list(self.correlated)
+        freedom = np.where(self.pair_counts > 2, self.pair_counts - 2, np.nan)
+        p = betainc(freedom / 2, 0.5, np.clip(1 - r * r, 0, 1))
+        return pd.DataFrame(r, names, names), pd.DataFrame(p, names, names)
+
+    def outside(self, samples: pd.DataFrame) -> np.ndarray:
+        """Samples by analytes: true where a value lies beyond the training data."""
+        values = np.column_stack([measured(samples, name) for name in self.analytes])
+        # Many samples sit at a reporting limit that ends the range. A change of unit must not tip them over.
+        margin = 1e-9 * np.abs(self.ranges).T
+        return (values < self.ranges[:, 0] - margin[0]) | (values > self.ranges[:, 1] + margin[1])
+
+
+def describe_background(samples: pd.DataFrame, high: np.ndarray, analytes: Sequence[str]) -> Background:
+    """Summarise the samples that were fitted.
+
+    A range holds all but the outer 0.1% of all samples, which keeps junk values from stretching it, and all
+    but the outer 1% of the few high-methane ones.
+    """
+    values = pd.DataFrame({name: measured(samples, name) for name in analytes})
+    quantiles = np.stack([values[rows].quantile(list(LEVELS)).T for rows in (~high, high)])
+    ends = pd.concat([values.quantile([0.001, 0.999]), values[high].quantile([0.01, 0.99])])
+    values.insert(0, "CH4", samples["CH4"].to_numpy(float))
+    if "pH" in values:
+        values["H"] = 10.0 ** -values["pH"] * 1e6
+    present = values.notna().to_numpy(float)
+    return Background(
+        tuple(analytes),
+        quantiles,
+        np.column_stack([ends.min(), ends.max()]),
+        np.stack([values.corr(method) for method in METHODS]),
+        (present.T @ present).astype(np.int64),
+    )
+
+
+BINS = np.arange(11) / 10
+SODIUM_RICH = 100.0
+"""mg/L."""
+
+
+@dataclass(frozen=True)
+class KnownSample:
+    """A sample whose origin is known from other evidence, and the likelihood it was given."""
+
+    name: str
+    label: str
+    likelihood: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Each histogram counts samples by tenths of the vote share; a bin includes its lower edge."""
+
+    auc: float
+    sodium_auc: float
+    """Of sodium alone, on the same samples: the baseline to beat."""
+    high: tuple[int, ...]
+    """The baseline's own high-methane samples."""
+    low: tuple[int, ...]
+    """Its low-methane samples, as if they had been given methane."""
+    sodium_rich: tuple[int, ...]
+    """Those of the low-methane samples that have over 100 mg/L of sodium."""
+    known: tuple[KnownSample, ...] = ()
+
+
+def reaching(histogram: tuple[int, ...], likelihood: float = LIKELY_AT) -> tuple[int, int]:
+    """The samples at or above a likelihood, and all samples.
+
+    >>> reaching((5, 0, 0, 0, 0, 0, 0, 1, 2, 2))
+    (4, 10)
+    """
+    return sum(histogram[round(likelihood * 10) :]), sum(histogram)
+
+
+def summarise(share: np.ndarray, high: np.ndarray, sodium: np.ndarray) -> Validation:
+    """Judge out-of-fold vote shares. Samples without a vote are left out."""
+    voted = np.isfinite(share)
+    share, high, sodium = share[voted], high[voted], sodium[voted]
+
+    def histogram(rows: np.ndarray) -> tuple[int, ...]:
+        return tuple(np.histogram(share[rows], BINS)[0].tolist())
+
+    def auc(score: np.ndarray) -> float:
+        ranks = pd.Series(score).rank()[high]
+        return float((ranks.mean() - (len(ranks) + 1) / 2) / (~high).sum())
+
+    rich = ~high & (sodium > SODIUM_RICH)
+    return Validation(auc(-share), auc(sodium), histogram(high), histogram(~high), histogram(rich))
+
 
 KIND = "water"
 _WEAK_AUC = 0.8

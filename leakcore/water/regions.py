@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.intervals import wilson
+from leakcore.metrics import wilson
 from leakcore.tables.reading import Reading, listed
 from leakcore.water.proximity import near_wells
 from leakcore.water.sites import site_numbers

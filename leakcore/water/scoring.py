@@ -6,13 +6,12 @@ import pandas as pd
 from leakcore.tables.reading import Reading, counted, listed
 from leakcore.water import statuses
 from leakcore.water.analytes import ANALYTES, METHANE_NOTE
-from leakcore.water.balance import TOLERANCE, charge_balance
 from leakcore.water.builtin import builtin_model
 from leakcore.water.ensemble import MIN_ANALYTES, TOPS
 from leakcore.water.model import Card, WaterModel
 from leakcore.water.proximity import CAUTION, RADIUS_KM, proximity
-from leakcore.water.rule import RULE, rule_flags
-from leakcore.water.screenable import screenable_samples
+from leakcore.water.quality import TOLERANCE, charge_balance, screenable_samples
+from leakcore.water.statuses import RULE, rule_flags
 
 _SURPRISING = ANALYTES["CH4"].usual[1]
 

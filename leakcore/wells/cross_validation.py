@@ -8,12 +8,11 @@ import numpy as np
 from leakcore.parallel import map_in_threads
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import stream, subseed
-from leakcore.wells.labelled import Fold, Labelled
-from leakcore.wells.levels import Realized
-from leakcore.wells.members import FOREST_TREES, estimator, voter
-from leakcore.wells.preparation import Preparation
+from leakcore.wells.classifiers import FOREST_TREES, estimator, voter
+from leakcore.wells.ensemble import Vote, Voter
+from leakcore.wells.preprocessing import Preparation, Realizations
 from leakcore.wells.resampling import resample
-from leakcore.wells.vote import Vote, Voter
+from leakcore.wells.splits import Fold, TrainingSet
 
 REALIZATIONS = 32
 """For held-out wells. The mean of 32 is within about 0.002 of that of any larger number."""
@@ -24,21 +23,21 @@ class PreparedFold:
     """A fold that is ready for any members and ratio."""
 
     preparation: Preparation
-    training: Realized
+    training: Realizations
     serious: np.ndarray
     held_rows: np.ndarray
-    held: Realized
+    held: Realizations
     seed: int
 
 
-def realize_wells(preparation: Preparation, wells: Labelled, seed: int) -> Realized:
+def realize_wells(preparation: Preparation, wells: TrainingSet, seed: int) -> Realizations:
     """Wells that `preparation` has not seen, ready for `Vote.cast`."""
     values, abandoned = preparation.values(wells.table), wells.table["abandoned"].to_numpy()
     return preparation.realize(values, abandoned, preparation.points(REALIZATIONS, seed))
 
 
 def prepare_folds(
-    wells: Labelled, folds: Sequence[Fold], seed: int, progress: Progress = silent
+    wells: TrainingSet, folds: Sequence[Fold], seed: int, progress: Progress = silent
 ) -> list[PreparedFold]:
     """Encode and impute each fold from its own training rows."""
 
@@ -92,7 +91,7 @@ def out_of_fold(
 
 
 def cross_validate(
-    wells: Labelled,
+    wells: TrainingSet,
     folds: Sequence[Fold],
     members: Sequence[str],
     ratio: float,

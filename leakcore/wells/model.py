@@ -1,23 +1,127 @@
-"""A trained well model, and its file."""
+"""A trained well model: its card, its file, and the starter model that ships with leakcore.
 
-from dataclasses import dataclass
+To rebuild it: `python -m leakcore.wells.builtin alberta_tested_wells.csv`.
+"""
+
+import sys
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from leakcore.impute.copula import Copula
+from leakcore.metrics import Estimate, percent, wilson
 from leakcore.store.model_file import Arrays, pack_model, unpack_model
-from leakcore.store.plain import from_plain, to_plain
-from leakcore.tables.atomic import write_atomically
-from leakcore.wells.calibration import Calibration
-from leakcore.wells.card import Card
-from leakcore.wells.density import KnownLeaks
+from leakcore.store.serialization import from_plain, to_plain
+from leakcore.tables.writing import write_atomically
+from leakcore.wells.calibration import TIERS, Calibration, tiers_of
+from leakcore.wells.classifiers import MEMBERS, TrainSettings
 from leakcore.wells.domain import Domain
-from leakcore.wells.encoding import Encoding
+from leakcore.wells.ensemble import Vote
 from leakcore.wells.features import Feature
-from leakcore.wells.preparation import Preparation
-from leakcore.wells.vote import Vote
+from leakcore.wells.preprocessing import Encoding, KnownLeaks, Preparation
+from leakcore.wells.splits import IF_IT_LEAKS
+
+STARTER = "Built-in starter model"
+
+
+@dataclass(frozen=True)
+class TierRate:
+    """How many held-out `wells` fell in a tier, and how many of them were `serious`."""
+
+    tier: str
+    wells: int
+    serious: int
+
+    @property
+    def rate(self) -> Estimate | None:
+        """The hit rate, if any well fell in the tier."""
+        low, high = wilson(self.serious, self.wells)
+        return Estimate(self.serious / self.wells, float(low), float(high)) if self.wells else None
+
+    def __str__(self) -> str:
+        if (rate := self.rate) is None:
+            return f"{self.tier}: no held-out well fell here"
+        return (
+            f"{self.tier}: {percent(rate.value)} serious ({percent(rate.low)} to {percent(rate.high)}), "
+            f"{self.serious:,} of {self.wells:,}"
+        )
+
+
+def tier_rates(balanced: np.ndarray, serious: np.ndarray) -> tuple[TierRate, ...]:
+    """Count out-of-fold predictions by tier."""
+    tiers = tiers_of(balanced)
+    return tuple(TierRate(t, int((tiers == t).sum()), int(serious[tiers == t].sum())) for t in TIERS)
+
+
+@dataclass(frozen=True)
+class Card:
+    """`auc` and `tiers` are out of fold. `age_auc` is that of testing the oldest first, given ages."""
+
+    name: str
+    source: str
+    input_sha256: str
+    synthetic: bool
+    meaning: str
+    settings: TrainSettings
+    ratio: float
+    wells: int
+    serious: int
+    auc: Estimate
+    age_auc: Estimate | None
+    tiers: tuple[TierRate, ...]
+    no_leak: int
+    unused: tuple[str, ...]
+    """Which labelled rows were set aside, and why."""
+
+    @property
+    def title(self) -> str:
+        """The name as it appears beside scores."""
+        return f"{self.name} (synthetic)" if self.synthetic and "synthetic" not in self.name else self.name
+
+    def skill(self) -> str:
+        """The AUC beside the age baseline, in a sentence or two."""
+        text = f"AUC {self.auc} on held-out wells"
+        if self.age_auc is None:
+            text += "; the file has no ages to compare with."
+        elif self.auc.value <= self.age_auc.value:
+            text += f"; age alone gives {self.age_auc}. The model does not beat testing the oldest first."
+        else:
+            text += f"; age alone gives {self.age_auc}."
+        return text + (" It is not clearly better than chance." if self.auc.low <= 0.5 else "")
+
+    def cautions(self) -> list[str]:
+        """What must be said wherever this model's scores are read."""
+        applies = {
+            "The training wells are synthetic: do not send crews by this model.": self.synthetic,
+            "The starter model knows one small area. Train on your own test history for a list that fits "
+            "your wells.": self.name == STARTER,
+        }
+        return [caution for caution in applies if applies[caution]]
+
+    def summary(self) -> list[str]:
+        """The card as lines of text."""
+        members = ", ".join(MEMBERS[member] for member in self.settings.members)
+        of = (
+            "a well's leak is serious, if it leaks"
+            if self.meaning == IF_IT_LEAKS
+            else "a well has a serious leak"
+        )
+        dry = f", {self.no_leak:,} with no leak" if self.no_leak else ""
+        return [
+            f"Model: {self.title}",
+            f"Trained on {self.wells:,} tested wells, {self.serious:,} serious{dry}, from {self.source}",
+            *self.unused,
+            *self.cautions(),
+            f"Gives the probability that {of}",
+            f"Vote: {members}; resampled to {self.ratio:g} serious for each other well",
+            self.skill(),
+            "Held-out hit rate by tier:",
+            *(f"  {tier}" for tier in self.tiers),
+        ]
+
 
 KIND = "wells"
 
@@ -83,3 +187,27 @@ def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
     preparation = Preparation(features, encodings, leaks, copula)
     vote = Vote.from_arrays(part("vote"), len(features))
     return WellModel(from_plain(Card, description["card"]), preparation, vote, calibration, domain)
+
+
+PATH = Path(__file__).with_name("builtin.model")
+SOURCE = "a strip of western Alberta, published by Rezvandehy and Mayer (2023)"
+_KNOTS = 24
+
+
+@cache
+def builtin_model() -> WellModel:
+    """The model that is used when no other is given."""
+    return load_model(PATH)
+
+
+def rebuild(source: str | Path) -> WellModel:
+    """Train the starter model from the published table."""
+    from leakcore.wells.reading import read_wells
+    from leakcore.wells.training import TrainSettings, train
+
+    model = train(read_wells(source), TrainSettings(members=("logistic",)), name=STARTER, knots=_KNOTS)
+    return replace(model, card=replace(model.card, source=SOURCE))
+
+
+if __name__ == "__main__":
+    rebuild(sys.argv[1]).save(PATH)

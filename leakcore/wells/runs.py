@@ -4,15 +4,14 @@ import numpy as np
 import pandas as pd
 
 from leakcore.progress import Progress, portion, silent
-from leakcore.store.documents import opening
 from leakcore.store.inputs import Inputs
-from leakcore.store.saved import Saved, attachment_file
+from leakcore.store.saved import SavedRecord, attachment_file
+from leakcore.store.serialization import opening
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Reading
-from leakcore.wells.builtin import builtin_model
 from leakcore.wells.explanation import Explanation, explain
 from leakcore.wells.features import feature_table
-from leakcore.wells.model import KIND, WellModel, load_model
+from leakcore.wells.model import KIND, WellModel, builtin_model, load_model
 from leakcore.wells.reading import read_wells
 from leakcore.wells.scoring import score
 from leakcore.wells.training import TrainSettings, train
@@ -29,7 +28,7 @@ def train_and_save(
     name: str | None = None,
     reading: Reading | None = None,
     progress: Progress = silent,
-) -> Saved:
+) -> SavedRecord:
     """Train on `inputs` and keep the model. Give their `reading`, if it is at hand, to save reading again."""
     model = train(reading or inputs.read(read_wells), settings, name=name, progress=progress)
     return workspace.save_model(KIND, model, inputs)
@@ -44,7 +43,7 @@ def score_and_save(
     seed: int = 0,
     reading: Reading | None = None,
     progress: Progress = silent,
-) -> Saved:
+) -> SavedRecord:
     """Score `inputs`, with the built-in model unless given another, and keep the run."""
     model, reading = model or builtin_model(), reading or inputs.read(read_wells)
     scored = score(reading, model, realizations=realizations, seed=seed, progress=portion(progress, 0, 0.95))
@@ -65,7 +64,7 @@ def score_and_save(
     )
 
 
-def explain_saved(run: Saved, position: int, model: WellModel) -> Explanation:
+def explain_saved(run: SavedRecord, position: int, model: WellModel) -> Explanation:
     """`explain` for a well of a run, given the run's `model`. It reads one row, however large the run."""
     data, own = (_stored_row(run, name, position) for name in (_CLEAN, _OWN))
     nothing = pd.DataFrame()
@@ -80,12 +79,12 @@ def _stored(table: pd.DataFrame) -> bytes:
     )
 
 
-def _stored_row(run: Saved, name: str, position: int) -> pd.DataFrame:
+def _stored_row(run: SavedRecord, name: str, position: int) -> pd.DataFrame:
     path = run.folder / attachment_file(name)
     with opening(path):
         return pd.read_parquet(path, filters=[(_POSITION, "==", position)]).reset_index(drop=True)
 
 
-def repeat_run(run: Saved, progress: Progress = silent) -> pd.DataFrame:
+def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
     """Score a run again from its record alone."""
     return score(run.inputs().read(read_wells), load_model(run.model_path), progress=progress, **run.settings)

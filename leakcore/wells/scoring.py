@@ -7,20 +7,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba import njit
 from pandas.api.types import union_categoricals
 
 from leakcore.errors import LeakcoreError
-from leakcore.impute.draws import check_realizations
+from leakcore.impute.simulation import check_realizations
 from leakcore.parallel import CORES, map_in_threads, slices
 from leakcore.progress import Progress, portion, silent
 from leakcore.tables.reading import Reading
-from leakcore.wells.builtin import builtin_model
+from leakcore.wells.calibration import TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, tiers_of
+from leakcore.wells.domain import fewest_properties, take_notes
+from leakcore.wells.explanation import REASONS, Reasons, in_words, main_reasons
 from leakcore.wells.features import feature_table
-from leakcore.wells.model import WellModel
-from leakcore.wells.notes import fewest_properties, take_notes
-from leakcore.wells.reasons import REASONS, Reasons, in_words, main_reasons
-from leakcore.wells.summaries import SUMMARIES, summarize
-from leakcore.wells.tiers import tiers_of
+from leakcore.wells.model import WellModel, builtin_model
 
 _CHUNK_WELLS, _CHUNK_DRAWS = 16_384, 2_000_000
 _FRAME_ROWS = 250_000
@@ -196,3 +195,33 @@ def _too_few_properties(name: str, model: WellModel, table: pd.DataFrame) -> str
         f"{name} has too few well properties to score: no well has {fewest_properties(model)} or more of "
         f"those that the model uses.{hint}"
     )
+
+
+SUMMARIES = ("balanced_probability", "p25", "median", "p75", "share_above_0_6", "share_above_0_8")
+
+
+def summarize(probabilities: np.ndarray) -> np.ndarray:
+    """The `SUMMARIES` of each row, to six decimals.
+
+    >>> summarize(np.array([[0.1, 0.7, 0.5, 0.3, 0.9]], np.float32)).astype(float).round(3).tolist()
+    [[0.5, 0.3, 0.5, 0.7, 0.4, 0.2]]
+    """
+    return _summarize(np.sort(probabilities, axis=1), TEST_NEXT_ABOVE, TEST_FIRST_ABOVE)
+
+
+@njit(nogil=True, cache=True)
+def _summarize(ordered: np.ndarray, lower: float, upper: float) -> np.ndarray:
+    wells, count = ordered.shape
+    out = np.empty((wells, 6), np.float32)
+    for well in range(wells):
+        row, total = ordered[well], 0.0
+        for value in row:
+            total += value
+        out[well, 0] = round(total / count, 6)
+        for quarter in range(1, 4):
+            place = (count - 1) * quarter / 4
+            below, above = row[int(place)], row[min(int(place) + 1, count - 1)]
+            out[well, quarter] = round(below + (place - int(place)) * (above - below), 6)
+        out[well, 4] = round(1 - np.searchsorted(row, lower, side="right") / count, 6)
+        out[well, 5] = round(1 - np.searchsorted(row, upper, side="right") / count, 6)
+    return out

@@ -1,35 +1,37 @@
 """From tested wells to a model: the pipeline of Rezvandehy and Mayer (2023), with calibration."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
+import numpy as np
+from scipy.special import logit
+
+from leakcore.metrics import auc_estimate
 from leakcore.parallel import map_in_threads
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import subseed
 from leakcore.tables.reading import Reading
 from leakcore.wells.calibration import Calibration
-from leakcore.wells.card import Card, tier_rates
-from leakcore.wells.cross_validation import cross_validate, fit_voters
+from leakcore.wells.classifiers import TrainSettings
+from leakcore.wells.cross_validation import cross_validate, fit_voters, out_of_fold, prepare_folds
 from leakcore.wells.domain import Domain
-from leakcore.wells.labelled import Labelled, folds, labelled_wells, split
-from leakcore.wells.leakage import check_leakage
-from leakcore.wells.model import WellModel
-from leakcore.wells.preparation import KNOTS, Preparation
-from leakcore.wells.ratio import find_ratio
-from leakcore.wells.settings import TrainSettings
-from leakcore.wells.skill import auc_estimate
-from leakcore.wells.vote import Vote, Voter
+from leakcore.wells.ensemble import Vote, Voter
+from leakcore.wells.model import Card, WellModel, tier_rates
+from leakcore.wells.preprocessing import KNOTS, Preparation
+from leakcore.wells.splits import TrainingSet, folds, split, training_set_of
+from leakcore.wells.target_leakage import check_leakage
 
 __all__ = ["TrainSettings", "chosen_ratio", "train", "training_wells"]
 
 
-def training_wells(reading: Reading, settings: TrainSettings) -> Labelled:
+def training_wells(reading: Reading, settings: TrainSettings) -> TrainingSet:
     """The labelled wells, refused if they are unfit to learn from or a feature gives the label away."""
-    wells = labelled_wells(reading, settings.features)
+    wells = training_set_of(reading, settings.features)
     check_leakage(wells, settings.seed)
     return wells
 
 
-def chosen_ratio(wells: Labelled, settings: TrainSettings, progress: Progress = silent) -> float:
+def chosen_ratio(wells: TrainingSet, settings: TrainSettings, progress: Progress = silent) -> float:
     """The user's ratio, or else the one found on the training set (72%) alone."""
     if settings.ratio is not None:
         return settings.ratio
@@ -77,7 +79,7 @@ def train(
 
 
 def _fit_vote(
-    wells: Labelled, preparation: Preparation, settings: TrainSettings, ratio: float, progress: Progress
+    wells: TrainingSet, preparation: Preparation, settings: TrainSettings, ratio: float, progress: Progress
 ) -> Vote:
     """Five fold models of each member. Each fold sees its own realization of the gaps."""
     parts = folds(wells, settings.seed)
@@ -89,3 +91,32 @@ def _fit_vote(
 
     fitted = map_in_threads(fit, range(len(parts)), progress, "Fitting the model")
     return Vote.of([voter for voters in fitted for voter in voters])
+
+
+_SEARCH_RANGE = np.log([0.25, 4.0])
+_SEARCH_TREES = 10
+_MOST_TRIALS = 4
+
+
+def find_ratio(wells: TrainingSet, members: Sequence[str], seed: int, progress: Progress = silent) -> float:
+    """Find the ratio in a few cross-validations with small forests, where the paper sweeps 22.
+
+    Multiplying the ratio multiplies the predicted odds by about as much. So the threshold at which the two
+    rates meet in one trial says which ratio would put that threshold at 0.5, and the next trial refines it.
+    """
+    prepared = prepare_folds(wells, folds(wells, seed, "ratio"), seed, portion(progress, 0, 0.3))
+    guess = 0.0
+    for trial in range(_MOST_TRIALS):
+        bar = portion(progress, 1 - 0.7 / 2**trial, 1 - 0.35 / 2**trial)
+        scores = out_of_fold(prepared, members, np.exp(guess), bar, _SEARCH_TREES)
+        miss = logit(np.clip(_meeting_point(wells.serious, scores), 0.01, 0.99))
+        guess = np.clip(guess - miss, *_SEARCH_RANGE)
+        if abs(miss) < 0.05:
+            break
+    return round(float(np.exp(guess)), 2)
+
+
+def _meeting_point(serious: np.ndarray, scores: np.ndarray) -> float:
+    """The threshold at which sensitivity equals specificity: the median, with the classes weighted alike."""
+    weights = np.where(serious, 1 / serious.sum(), 1 / (~serious).sum())
+    return float(np.quantile(scores, 0.5, weights=weights, method="inverted_cdf"))

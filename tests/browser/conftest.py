@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from leakcore.store.workspace import Workspace
-from leakcore.ui.jobs import UNEXPECTED
+from leakcore.ui.widgets.jobs import UNEXPECTED
 from tests.browser.driving import CHROMIUM, PATIENCE_MS, serving
 
 

@@ -18,7 +18,7 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from scipy import ndimage
 
 from leakcore.store.workspace import Workspace
-from leakcore.ui.figures.palette import ORANGE, SHADES, rgba
+from leakcore.ui.figures.style import ORANGE, SHADES, rgba
 
 PATIENCE_MS = 180_000
 _STANDARD_ERROR = 2

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from leakcore import campaign
 from leakcore.demo.wells import synthetic_wells
 from leakcore.tables.writing import write_table
-from leakcore.ui.figures.palette import CRIMSON
+from leakcore.ui.figures.style import CRIMSON
 from leakcore.wells.model import load_model
 from tests.browser.driving import (
     choose,

@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from leakcore.ui.figures.palette import CRIMSON, ORANGE
+from leakcore.ui.figures.style import CRIMSON, ORANGE
 from tests.browser.driving import (
     choose,
     click_point,

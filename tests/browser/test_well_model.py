@@ -7,9 +7,9 @@ from leakcore.store.inputs import Inputs
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
 from leakcore.ui.reports.wells import SECTIONS
+from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.runs import score_and_save, train_and_save
-from leakcore.wells.settings import TrainSettings
-from leakcore.wells.studies.saved import saved_studies
+from leakcore.workflows.wells import saved_studies
 from tests.browser.driving import choose, download, open_tab, press, visit
 
 

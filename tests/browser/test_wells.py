@@ -9,10 +9,9 @@ from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.ui.figures.palette import PURPLE
-from leakcore.ui.wells_session import save_demo
-from leakcore.wells.builtin import builtin_model
-from leakcore.wells.model import load_model
+from leakcore.ui.figures.style import PURPLE
+from leakcore.ui.wells.ranking import save_demo
+from leakcore.wells.model import builtin_model, load_model
 from leakcore.wells.runs import score_and_save
 from tests.browser.driving import (
     choose,

@@ -5,9 +5,9 @@ import pytest
 from leakcore.campaign import PlanSettings, crew_table, make_plan, read_results
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.wells.identifiers import well_keys
-from leakcore.wells.labelled import SERIOUS_LEAK
-from leakcore.wells.tiers import tiers_of
+from leakcore.wells.calibration import tiers_of
+from leakcore.wells.reading.identifiers import well_keys
+from leakcore.wells.splits import SERIOUS_LEAK
 
 
 @pytest.fixture

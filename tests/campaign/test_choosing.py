@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from leakcore import LeakcoreError
 from leakcore.campaign import PlanSettings, make_plan
-from leakcore.wells.identifiers import well_keys
+from leakcore.wells.reading.identifiers import well_keys
 
 
 def test_the_best_wells_are_chosen_in_order(planned):

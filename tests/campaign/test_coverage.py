@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from leakcore.campaign import LeakRate, PlanSettings, make_plan
-from leakcore.campaign.finds import PLAN
+from leakcore.campaign.expected_finds import PLAN
 from leakcore.demo.wells import synthetic_wells
 from leakcore.wells.scoring import score
 from leakcore.wells.training import TrainSettings, train

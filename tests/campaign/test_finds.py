@@ -4,8 +4,15 @@ from scipy import stats
 
 from leakcore import LeakcoreError
 from leakcore.campaign import LeakRate, PlanSettings, make_plan, summary
-from leakcore.campaign.finds import FINDS, OLDEST_FIRST, PER_100_LEAKING, PLAN, RANDOM, expected_finds
-from leakcore.wells.labelled import IF_IT_LEAKS
+from leakcore.campaign.expected_finds import (
+    FINDS,
+    OLDEST_FIRST,
+    PER_100_LEAKING,
+    PLAN,
+    RANDOM,
+    expected_finds,
+)
+from leakcore.wells.splits import IF_IT_LEAKS
 
 
 def expected(plan):

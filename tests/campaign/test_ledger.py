@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from leakcore import LeakcoreError
 from leakcore.campaign import Ledger, read_results
-from leakcore.campaign.ledger import Change
+from leakcore.campaign.results import Change
 from leakcore.tables.reading import Upload
 
 

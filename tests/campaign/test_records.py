@@ -7,7 +7,7 @@ import pytest
 
 from leakcore import LeakcoreError, campaign
 from leakcore.campaign import LeakRate, PlanSettings, records
-from leakcore.campaign.choosing import find_well
+from leakcore.campaign.selection import find_well
 from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace

@@ -8,9 +8,9 @@ from leakcore import LeakcoreError
 from leakcore.campaign import retrain, training_set
 from leakcore.campaign.retraining import DISAGREES, DRY, KNOWN, NO_RECORD
 from leakcore.demo.wells import synthetic_wells
-from leakcore.wells.labelled import IF_IT_LEAKS, SERIOUS_LEAK
 from leakcore.wells.reading import read_wells
 from leakcore.wells.scoring import score
+from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK
 from leakcore.wells.training import TrainSettings, train
 
 QUICK = TrainSettings(members=("logistic",), ratio=1.27)

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from leakcore.campaign import Ledger, hit_rates, leak_rates, measured_leak_rates
-from leakcore.wells.labelled import IF_IT_LEAKS, SERIOUS_LEAK
+from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 from leakcore.campaign import LeakRate, PlanSettings, make_plan, summary, write_plan
 from leakcore.tables.writing import FORMATS
-from leakcore.wells.fields import FROM_UWI
+from leakcore.wells.reading.fields import FROM_UWI
 from tests.tables.formats.readers import READERS
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from leakcore import LeakcoreError
 from leakcore.campaign import PlanSettings, make_plan
-from leakcore.campaign.water_priority import near_water
+from leakcore.campaign.selection import near_water
 from leakcore.geo.neighbours import neighbours
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from leakcore.demo import synthetic_wells
-from leakcore.wells.fields import PROPERTIES
+from leakcore.wells.reading.fields import PROPERTIES
 
 
 def test_the_province_has_every_property_and_reads_without_a_problem():

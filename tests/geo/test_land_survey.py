@@ -4,7 +4,7 @@ import pyproj
 import pytest
 
 from leakcore.geo.land_survey import Parcels
-from leakcore.wells.identifiers import identify
+from leakcore.wells.reading.identifiers import identify
 
 EARTH = pyproj.Geod(ellps="GRS80")
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.geo.squares import KM_PER_DEGREE, count_in_squares
+from leakcore.geo.neighbours import KM_PER_DEGREE, count_in_squares
 
 
 @given(st.floats(-70, 70), st.floats(-170, 170), st.integers(0, 99))

@@ -13,7 +13,7 @@ from leakcore import LeakcoreError
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import ReadOptions, Upload
-from leakcore.wells.builtin import builtin_model
+from leakcore.wells.model import builtin_model
 
 INPUTS = Inputs(
     Upload("../wells?.csv", b"id\n007\n"),

@@ -11,16 +11,16 @@ import numpy as np
 from leakcore import __version__, campaign
 from leakcore.campaign.records import set_order
 from leakcore.demo import synthetic_samples, synthetic_wells
-from leakcore.store.corrections import remember
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import ReadOptions, Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.water import runs as water_runs
 from leakcore.water.model import load_model as load_water_model
 from leakcore.wells import TrainSettings, load_model, read_wells
 from leakcore.wells import runs as well_runs
-from leakcore.wells.studies.saved import study_and_save
+from leakcore.workflows import water as water_runs
+from leakcore.workflows.intake import remember
+from leakcore.workflows.wells import study_and_save
 
 
 def inputs(name, table, **mapping):

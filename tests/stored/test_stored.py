@@ -8,12 +8,12 @@ import pytest
 
 from leakcore import campaign, water, wells
 from leakcore.campaign.records import standing_orders
-from leakcore.store.corrections import remembered
 from leakcore.store.workspace import Workspace
 from leakcore.ui.reports.wells import wells_report
-from leakcore.water import runs as water_runs
 from leakcore.wells import runs as well_runs
-from leakcore.wells.studies.saved import saved_studies
+from leakcore.workflows import water as water_runs
+from leakcore.workflows.intake import remembered
+from leakcore.workflows.wells import saved_studies
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 

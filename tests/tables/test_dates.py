@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.tables.cells import read_cells
-from leakcore.tables.dates import read_dates
+from leakcore.tables.columns.cells import read_cells
+from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.reading import Ambiguous, ReadOptions
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from leakcore.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from leakcore.tables.sources.grid import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 
 READ = """
 import sys

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from leakcore.tables.fields import template
+from leakcore.tables.columns.fields import template
 from leakcore.tables.reading import Ambiguous, ReadOptions, Unreadable, Upload
-from leakcore.wells.fields import WELL_FIELDS
 from leakcore.wells.reading import read_wells
+from leakcore.wells.reading.fields import WELL_FIELDS
 
 
 def read(text, **mapping):

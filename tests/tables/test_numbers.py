@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.tables.cells import read_cells
-from leakcore.tables.numbers import decimal_mark, parse_numbers
+from leakcore.tables.columns.cells import read_cells
+from leakcore.tables.columns.numbers import decimal_mark, parse_numbers
 from leakcore.tables.reading import Ambiguous, Upload
 
 

@@ -1,8 +1,7 @@
 import pytest
 
 from leakcore.errors import LeakcoreError
-from leakcore.impute.completion import complete_table
-from leakcore.tables.numeric_table import read_numbers
+from leakcore.impute.completion import complete_table, read_numbers
 from leakcore.tables.reading import ReadOptions, Upload
 from leakcore.tables.writing import table_bytes
 

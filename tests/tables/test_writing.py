@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.formats import document, markup
-from leakcore.tables.formats.document import Layout
+from leakcore.tables import formats as document
+from leakcore.tables.formats import Layout, markup
 from leakcore.tables.writing import FORMATS, check_output, refusal, table_bytes, write_table
 from tests.tables.formats.readers import KML, READERS, Page
 

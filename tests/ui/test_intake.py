@@ -3,8 +3,8 @@ import pytest
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Ambiguous, Reading, ReadOptions, Upload
-from leakcore.ui.intake import Intake
 from leakcore.wells.reading import read_wells
+from leakcore.workflows.intake import Intake
 
 HEADERS = "well_id,Hole,Other,Spud date\n"
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from leakcore import LeakcoreError
-from leakcore.ui.jobs import UNEXPECTED, Job
+from leakcore.ui.widgets.jobs import UNEXPECTED, Job
 
 
 def test_a_job_reports_progress_and_stops_when_cancelled():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import leakcore
-from leakcore.ui.text import plain, without_options
+from leakcore.ui.widgets.text import plain, without_options
 
 MARKUP = st.sampled_from([*"*_`[]()<>!#&;|~\\-:@\n a1.", "![](x)", "<b>", "&amp;", "    ", "www.", "->"])
 

@@ -5,20 +5,20 @@ from streamlit.testing.v1 import AppTest
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import FOLDER_VARIABLE, Workspace
 from leakcore.tables.reading import Upload
-from leakcore.water.runs import score_and_save
+from leakcore.workflows.water import score_and_save
 from tests.water.waters import BRINY, FRESH
 
 VISITED = {"site_id": "a", "sample_date": "2020-01-20"}
 
 
 def first_sample():
-    from leakcore.ui import water_details
-    from leakcore.ui.selection import selection
-    from leakcore.ui.session import current_run, results_of
+    from leakcore.ui.map.selection import selection
+    from leakcore.ui.water.details import evidence, verdict
+    from leakcore.ui.widgets.session import current_run, results_of
 
     run = current_run("water")
-    water_details.verdict(results_of(run).loc[0], selection("water", run.id))
-    water_details.evidence(run, 0)
+    verdict(results_of(run).loc[0], selection("water", run.id))
+    evidence(run, 0)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from leakcore.ui.water_toolbar import SampleFilter
+from leakcore.ui.water.ranking import SampleFilter
 from leakcore.water import score
 from tests.water.waters import BRINY, FRESH, read
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.ui.wells_filter import WellFilter
+from leakcore.workflows.lists import WellFilter
 
 WELLS = pd.DataFrame(
     {

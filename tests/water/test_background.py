@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from leakcore.water.background import describe_background
+from leakcore.water.model import describe_background
 from tests.water.waters import demo_model, demo_reading
 
 

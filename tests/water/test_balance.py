@@ -2,7 +2,7 @@ import pytest
 
 from leakcore.errors import LeakcoreError
 from leakcore.water import charge_balance, read_samples, score, train
-from leakcore.water.balance import unit_problem
+from leakcore.water.quality import unit_problem
 from tests.water.waters import FRESH, demo, demo_reading, read
 
 

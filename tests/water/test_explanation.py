@@ -1,5 +1,5 @@
 from leakcore.water import pair_votes, score
-from leakcore.water.explanation import most_telling
+from leakcore.water.ensemble import most_telling
 from tests.water.waters import FRESH, demo_model, demo_reading, read
 
 

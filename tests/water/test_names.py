@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leakcore.water.analytes import REPORTED
-from leakcore.water.names import parse_name, parse_unit, preference
+from leakcore.water.reading.names import parse_name, parse_unit, preference
 
 
 @pytest.mark.parametrize(

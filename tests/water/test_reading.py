@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.fields import template
+from leakcore.tables.columns.fields import template
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
 from leakcore.water.analytes import ANALYTES

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from leakcore.water.rule import rule_flags
+from leakcore.water.statuses import rule_flags
 from tests.water.waters import read
 
 AT_EVERY_LIMIT = {"CH4": 10, "Cl": 30, "Ca": 13, "Na": 25, "Fe": 0.3, "SO4": 6}

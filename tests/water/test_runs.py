@@ -5,7 +5,7 @@ from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Upload
 from leakcore.water import load_model
-from leakcore.water.runs import repeat_run, score_and_save, train_and_save
+from leakcore.workflows.water import repeat_run, score_and_save, train_and_save
 from tests.water.waters import demo
 
 

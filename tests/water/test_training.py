@@ -7,8 +7,8 @@ import pytest
 from leakcore.errors import LeakcoreError
 from leakcore.water import TrainSettings, read_samples, score, train
 from leakcore.water.analytes import PREDICTORS
-from leakcore.water.fitting import assign_roles
-from leakcore.water.validation import reaching
+from leakcore.water.model import reaching
+from leakcore.water.training import assign_roles
 from tests.water.waters import demo, demo_model, demo_reading
 
 

@@ -1,8 +1,7 @@
 import pytest
 
-from leakcore.water.analytes import REPORTED
-from leakcore.water.names import parse_unit
-from leakcore.water.units import GAS_PHASE, WRONG_UNIT, conversion
+from leakcore.water.analytes import GAS_PHASE, REPORTED, WRONG_UNIT, conversion
+from leakcore.water.reading.names import parse_unit
 
 
 def converted(analyte, text):

@@ -3,7 +3,7 @@ import pytest
 
 from leakcore.demo.wells import synthetic_wells
 from leakcore.wells import TrainSettings, read_wells, score, train
-from leakcore.wells.labelled import folds, labelled_wells
+from leakcore.wells.splits import folds, training_set_of
 
 QUICK = TrainSettings(members=("logistic",), ratio=1.0)
 
@@ -44,7 +44,7 @@ def test_at_most_two_percent_of_the_models_own_population_is_marked(size, seed):
 
 
 def test_at_most_two_percent_of_held_out_real_wells_are_marked(alberta):
-    wells, marked = labelled_wells(alberta), 0
+    wells, marked = training_set_of(alberta), 0
     for learn, held in folds(wells, 0):
         learning, holding = (read_wells(alberta.data.loc[wells.table.index[rows]]) for rows in (learn, held))
         marked += (~score(holding, train(learning, QUICK), realizations=1)["in_domain"]).sum()

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.wells.identifiers import identify, well_keys
+from leakcore.wells.reading.identifiers import identify, well_keys
 
 ONE_WELL = {
     "100061204508W5": [

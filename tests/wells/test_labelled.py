@@ -4,14 +4,14 @@ import pytest
 
 from leakcore.wells import read_wells
 from leakcore.wells.features import choose_features, feature_table
-from leakcore.wells.labelled import IF_IT_LEAKS, SERIOUS_LEAK, labelled_wells
+from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK, training_set_of
 
 
 @pytest.mark.parametrize(
     ("dry", "meaning", "used"), [(1, IF_IT_LEAKS, 1499), (70, IF_IT_LEAKS, 1430), (80, SERIOUS_LEAK, 1500)]
 )
 def test_a_few_dry_wells_do_not_change_what_leak_reports_mean(history, dry, meaning, used):
-    wells = labelled_wells(
+    wells = training_set_of(
         read_wells(history.table.assign(label=history.table["label"].mask(np.arange(1500) < dry, "no leak")))
     )
     assert (wells.meaning, len(wells)) == (meaning, used)
@@ -22,19 +22,19 @@ def test_a_few_dry_wells_do_not_change_what_leak_reports_mean(history, dry, mean
 def test_copies_of_a_well_share_a_group_however_they_are_named(history, kept):
     table = pd.concat([history.table.head(400)] * 3).assign(running=np.arange(1200).astype(str))
     table = table.drop(columns=list({"well_id", "licence", "running"} - set(kept)))
-    wells = labelled_wells(read_wells(table.rename(columns={"running": "ID"})))
+    wells = training_set_of(read_wells(table.rename(columns={"running": "ID"})))
     assert len(set(wells.groups)) == 400
     assert len(wells) == (400 if {"well_id", "licence"} & set(kept) else 1200)
 
 
 def test_a_repeated_record_keeps_its_most_serious_result(history):
     table = history.table.head(400)
-    wells = labelled_wells(read_wells(pd.concat([table.assign(label="non serious"), table])))
+    wells = training_set_of(read_wells(pd.concat([table.assign(label="non serious"), table])))
     assert (len(wells), wells.serious.sum()) == (400, (table["label"] == "serious").sum())
 
 
 def test_wells_that_merely_look_alike_stay_apart(history):
-    wells = labelled_wells(
+    wells = training_set_of(
         read_wells(history.table[["well_id", "deviated", "label"]].assign(licence="pending"))
     )
     assert len(set(wells.groups)) == 1500
@@ -42,7 +42,7 @@ def test_wells_that_merely_look_alike_stay_apart(history):
 
 def test_wells_without_ids_come_in_the_same_order_from_any_file(history):
     table = history.table.drop(columns=["well_id", "licence"])
-    first, second = (labelled_wells(read_wells(each)).table["latitude"] for each in (table, table[::-1]))
+    first, second = (training_set_of(read_wells(each)).table["latitude"] for each in (table, table[::-1]))
     assert list(first) == list(second)
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from leakcore import LeakcoreError
 from leakcore.wells import TrainSettings, builtin_model, load_model, read_wells, score, train
-from leakcore.wells.builtin import rebuild
+from leakcore.wells.model import rebuild
 
 
 def rewritten(data, member, change):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from leakcore.demo.wells import synthetic_wells
+from leakcore.metrics import auc
 from leakcore.wells import score, train
-from leakcore.wells.skill import auc
 
 
 @pytest.fixture(scope="module")

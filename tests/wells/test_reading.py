@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Ambiguous, Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.wells.fields import FROM_UWI, PROPERTIES, WELL_FIELDS
 from leakcore.wells.reading import read_wells
+from leakcore.wells.reading.fields import FROM_UWI, PROPERTIES, WELL_FIELDS
 
 UWI = "00/06-12-045-08W5/0"
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
+from leakcore.metrics import auc
 from leakcore.wells.calibration import Calibration
-from leakcore.wells.encoding import Encoding
+from leakcore.wells.preprocessing import Encoding
 from leakcore.wells.resampling import resample
-from leakcore.wells.skill import auc
 
 SERIOUS = np.arange(3000) < 480
 INPUTS = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 3000) + SERIOUS[:, None]

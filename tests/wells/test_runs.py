@@ -5,9 +5,9 @@ from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import ReadOptions, Upload
+from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.model import load_model
 from leakcore.wells.runs import explain_saved, repeat_run, score_and_save, train_and_save
-from leakcore.wells.settings import TrainSettings
 
 
 def inputs(wells, tested):

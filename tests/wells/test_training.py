@@ -6,11 +6,11 @@ import pytest
 
 from leakcore import LeakcoreError
 from leakcore.demo.wells import synthetic_wells
+from leakcore.metrics import auc
 from leakcore.wells import TrainSettings, read_wells, score, train
+from leakcore.wells.classifiers import MEMBERS
 from leakcore.wells.cross_validation import cross_validate
-from leakcore.wells.labelled import IF_IT_LEAKS, SERIOUS_LEAK, folds, labelled_wells
-from leakcore.wells.members import MEMBERS
-from leakcore.wells.skill import auc
+from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK, folds, training_set_of
 
 QUICK = TrainSettings(members=("logistic",), ratio=1.0)
 
@@ -23,7 +23,7 @@ def test_real_wells_reach_the_expected_auc_over_four_repeats(alberta):
 
 
 def test_shuffled_labels_give_no_skill(alberta):
-    wells, skills = labelled_wells(alberta), []
+    wells, skills = training_set_of(alberta), []
     for seed in range(10):
         shuffled = replace(wells, serious=np.random.default_rng(seed).permutation(wells.serious))
         held_out = cross_validate(shuffled, folds(shuffled, seed), TrainSettings.members, 1.27, seed)
@@ -85,7 +85,7 @@ def test_events_of_one_well_share_a_fold(history):
     table = history.table.head(600).assign(
         well_id=[f"100/06-{n // 2 % 30 + 1:02}-{n // 60 + 40:03}-08W5/0{n % 2 * 2}" for n in range(600)]
     )
-    wells = labelled_wells(read_wells(table))
+    wells = training_set_of(read_wells(table))
     assert len(set(wells.groups)) == 300
     for learn, held in folds(wells, 0):
         assert not set(wells.groups[learn]) & set(wells.groups[held])

@@ -6,8 +6,8 @@ import pytest
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Ambiguous, Upload
+from leakcore.wells.features import requested_column, requested_values
 from leakcore.wells.reading import read_wells
-from leakcore.wells.requested import requested_column, requested_values
 
 
 def read(text, tests=None):

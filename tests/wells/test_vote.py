@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from leakcore.wells.levels import Realized, to_inputs, to_levels
-from leakcore.wells.members import MEMBERS, estimator, voter
-from leakcore.wells.vote import Vote
+from leakcore.wells.classifiers import MEMBERS, estimator, voter
+from leakcore.wells.ensemble import Vote
+from leakcore.wells.preprocessing import Realizations, to_inputs, to_levels
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def gappy_wells(realizations):
     random = np.random.default_rng(realizations)
     gaps = random.random((40, 6)) < np.linspace(0, 1, 40)[:, np.newaxis]
     draw = lambda *shape: random.integers(256, size=shape, dtype=np.uint8)  # noqa: E731
-    return Realized(draw(40, 6), gaps, draw(gaps.sum(), realizations))
+    return Realizations(draw(40, 6), gaps, draw(gaps.sum(), realizations))
 
 
 @pytest.mark.parametrize("realizations", [1, 63, 64, 65, 100, 128, 129, 300])
@@ -49,5 +49,5 @@ def test_features_alone_account_for_a_forests_score_and_an_unused_one_for_none(f
 def test_a_feature_that_says_nothing_gives_an_even_vote(member):
     levels, serious = np.tile(np.uint8([100, 100, 150, 150]), 50)[:, np.newaxis], np.arange(200) % 2 == 0
     vote = Vote.of([voter(member, estimator(member, 200, 0).fit(to_inputs(levels), serious))])
-    wells = Realized(levels, np.zeros(levels.shape, bool), np.zeros((0, 1), np.uint8))
+    wells = Realizations(levels, np.zeros(levels.shape, bool), np.zeros((0, 1), np.uint8))
     np.testing.assert_allclose(vote.cast(wells).probabilities, 0.5, atol=0.1)

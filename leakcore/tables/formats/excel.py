@@ -19,7 +19,7 @@ import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.formats.document import COORDINATES, Document, date_columns, to_batch
+from leakcore.tables.formats import COORDINATES, Document, date_columns, to_batch
 from leakcore.tables.formats.text import finite, is_number, is_text, join, lines, xml
 
 _SHEET = "xl/worksheets/sheet1.xml"

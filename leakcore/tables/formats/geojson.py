@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from leakcore.tables.formats.document import Document
+from leakcore.tables.formats import Document
 from leakcore.tables.formats.text import join, json_values, lines
 
 

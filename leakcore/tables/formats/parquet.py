@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from leakcore.parallel import slices
-from leakcore.tables.formats.document import Document, to_batch
+from leakcore.tables.formats import Document, to_batch
 
 _ROWS_IN_A_GROUP = 131_072
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.tables.formats.document import COORDINATES, Document, date_columns, to_batch
+from leakcore.tables.formats import COORDINATES, Document, date_columns, to_batch
 from leakcore.tables.formats.text import is_number, join, lines, xml, xml_text
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.tables.formats.document import Document, to_batch
+from leakcore.tables.formats import Document, to_batch
 from leakcore.tables.formats.text import join, lines, xml, xml_text
 
 KML = "http://www.opengis.net/kml/2.2"

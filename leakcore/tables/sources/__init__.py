@@ -1,1 +1,148 @@
-"""Each kind of file turned into a `Grid`: its headers and its columns, with no meaning given to them yet."""
+"""Telling what kind of file a source is, from its content and never its name, and opening it."""
+
+import gzip
+import hashlib
+import io
+import re
+import zipfile
+import zlib
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from leakcore.errors import LeakcoreError
+from leakcore.tables.reading import Source, Upload
+from leakcore.tables.sources import delimited, typed, workbook
+from leakcore.tables.sources.delimited import Opener
+from leakcore.tables.sources.grid import Grid, SourceHints, check_bytes
+from leakcore.tables.sources.workbook import check_extent
+
+_ZIP, _GZIP, _OLE, _SQLITE = b"PK", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"SQLite format 3"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_TEXT = (".csv", ".tsv", ".txt", ".tab", ".rdb", ".dat", ".psv")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_TABLES = (*_TEXT, *_WORKBOOKS, ".parquet", ".gpkg", ".geojson", ".json", ".shp")
+_SHAPEFILE = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+_NOT_TABLES = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"<": "a web page or XML",
+    b"7z\xbc": "a 7-Zip archive",
+    b"Rar!": "a RAR archive",
+    b"\x00\x00\x27\x0a": "one part of a shapefile (zip it with its .dbf, .shx and .prj)",
+}
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, CalamineError, pa.ArrowException)
+
+
+def open_grid(source: Source, wanted: SourceHints) -> tuple[str, str, Grid]:
+    """A source's name, its SHA-256 and its table."""
+    if isinstance(source, pd.DataFrame):
+        grid = typed.from_frame("The table", source)
+        digest = hashlib.sha256()
+        for batch in pa.table(grid.columns, grid.headers).to_batches(100_000):
+            digest.update(batch.serialize())
+        digest.update(repr(grid.headers).encode())
+        return "table", digest.hexdigest(), grid
+    name = source.name if isinstance(source, Upload) else Path(source).name
+    try:
+        if not isinstance(source, Upload) and Path(source).exists() and not Path(source).is_file():
+            raise LeakcoreError(f"{source} is a folder or a stream, not a file.")
+        opener: Opener
+        if isinstance(source, Upload):
+            opener, size = partial(io.BytesIO, source.data), len(source.data)
+        else:
+            opener, size = partial(_open_file, Path(source)), Path(source).stat().st_size
+        check_bytes(name, size)
+        grid = _open(name, opener, wanted, packed=False)
+        digest = hashlib.sha256()
+        with opener() as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+        return name, digest.hexdigest(), grid
+    except FileNotFoundError as error:
+        raise LeakcoreError(f"There is no file {source}.") from error
+    except PermissionError as error:
+        raise LeakcoreError(f"{name} cannot be opened: permission is denied, or it is in use.") from error
+    except (*_DAMAGE, OSError, UnicodeError, NotImplementedError) as error:
+        raise LeakcoreError(
+            f"{name} is damaged, incomplete or protected by a password. Save or download it again."
+        ) from error
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _open(name: str, opener: Opener, wanted: SourceHints, *, packed: bool) -> Grid:
+    with opener() as stream:
+        start = stream.read(512)
+        stream.seek(0)
+        if start.startswith(b"PAR1"):
+            return typed.read_parquet(name, stream)
+        if start.startswith(_OLE):
+            return workbook.read(name, stream, wanted)
+        if start.startswith((_ZIP + b"\x03\x04", _ZIP + b"\x05\x06")):
+            archive = zipfile.ZipFile(io.BytesIO(stream.read()) if packed else stream)
+            if _WORKBOOK_PARTS & set(archive.namelist()):
+                check_extent(name, archive)
+                stream.seek(0)
+                return workbook.read(name, stream, wanted)
+            if not packed:
+                return _open_archive(name, archive, wanted)
+        if start.startswith(_GZIP) and not packed:
+            return delimited.read(name, lambda: gzip.open(opener()), wanted)  # type: ignore[arg-type,return-value]
+    if start.startswith((_ZIP + b"\x03\x04", _GZIP)):
+        raise LeakcoreError(f"{name} is an archive inside an archive. Unzip it first.")
+    start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(_SQLITE):
+        return _open_gis(name, {".gpkg": opener}, wanted)
+    if start.startswith(b"{") and start[1:].lstrip().startswith(b'"'):
+        return _open_gis(name, {".geojson": opener}, wanted)
+    if re.match(rb"\[\s*[{\[]", start):
+        raise LeakcoreError(f"{name} is JSON, but not GeoJSON. Save it as CSV or as GeoJSON.")
+    for signature, kind in _NOT_TABLES.items():
+        if start.startswith(signature) and not start.startswith(b"<\0"):
+            raise LeakcoreError(f"{name} is {kind}, not a table. Use CSV, Excel, Parquet, zip or a GIS file.")
+    return delimited.read(name, opener, wanted)
+
+
+def _open_gis(name: str, parts: dict[str, Opener], wanted: SourceHints) -> Grid:
+    from leakcore.tables.sources import typed
+
+    return typed.read_gis(name, parts, wanted)
+
+
+def _open_archive(name: str, archive: zipfile.ZipFile, wanted: SourceHints) -> Grid:
+    check_bytes(name, sum(member.file_size for member in archive.infolist()))
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise LeakcoreError(f"{name} is protected by a password. Unzip it first.")
+    members = [member for member in archive.namelist() if not PurePosixPath(member).name.startswith(".")]
+    openers: dict[str, Opener] = {member.lower(): partial(archive.open, member) for member in members}
+    tables = [member for member in members if member.lower().endswith(_TABLES)]
+
+    def read(member: str) -> Grid:
+        if not member.lower().endswith(".shp"):
+            return _open(f"{member} in {name}", openers[member.lower()], wanted, packed=True)
+        stem = member.lower().removesuffix(".shp")
+        if lacking := [part for part in _SHAPEFILE[:3] if stem + part not in openers]:
+            raise LeakcoreError(f"The shapefile in {name} lacks its {' and '.join(lacking)} file.")
+        parts = {part: openers[stem + part] for part in _SHAPEFILE if stem + part in openers}
+        return _open_gis(name, parts, wanted)
+
+    def headers(member: str) -> list[str]:
+        try:
+            if member.lower().endswith(_TEXT):
+                return delimited.headers_of(member, openers[member.lower()], wanted)
+            return read(member).headers
+        except LeakcoreError:
+            return []
+
+    member, notes = wanted.choose(name, {member: headers(member) if tables[1:] else [] for member in tables})
+    grid = read(member)
+    grid.notes += notes
+    return grid

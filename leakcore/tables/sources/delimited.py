@@ -17,10 +17,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables import limits
-from leakcore.tables.sources.grid import Grid, Wanted, text_columns
+from leakcore.tables.sources.grid import Grid, SourceHints, check_bytes, check_shape, text_columns
 from leakcore.tables.sources.heading import ROWS_SEARCHED, Heading, find_heading
-from leakcore.tables.text import truths
+from leakcore.tables.text import to_mask
 
 Opener = Callable[[], IO[bytes]]
 
@@ -55,20 +54,20 @@ class _Layout:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.separator != "\t")
 
 
-def headers_of(name: str, opener: Opener, wanted: Wanted) -> list[str]:
+def headers_of(name: str, opener: Opener, wanted: SourceHints) -> list[str]:
     """The headers alone, to choose among files."""
     with opener() as stream:
         head = stream.read(_SAMPLE).decode(errors="ignore").replace("\0", "")
     return _layout(name, head, wanted).heading.headers if head.strip() else []
 
 
-def read(name: str, opener: Opener, wanted: Wanted) -> Grid:
+def read(name: str, opener: Opener, wanted: SourceHints) -> Grid:
     """Read the whole file as text."""
     encoding, lines = _survey(name, opener)
     try:
         with io.TextIOWrapper(opener(), encoding, newline="") as text:
             layout = _layout(name, text.read(_HEAD), wanted)
-        limits.check_shape(name, lines - layout.heading.body, layout.width)
+        check_shape(name, lines - layout.heading.body, layout.width)
         columns, ragged = (_split_spaced if layout.spaced else _split)(opener, encoding, layout)
     except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
@@ -96,8 +95,8 @@ def _survey(name: str, opener: Opener) -> tuple[str, int]:
             size += len(block)
             feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             returns += 0 if feeds else block.count(b"\r")
-            limits.check_bytes(name, size)
-            limits.check_shape(name, (feeds or returns) - ROWS_SEARCHED, 1)
+            check_bytes(name, size)
+            check_shape(name, (feeds or returns) - ROWS_SEARCHED, 1)
             if not sample or (sample.isascii() and b"\0" not in sample and not block.isascii()):
                 sample = _telling_part(block)
             last = block[-1:]
@@ -122,7 +121,7 @@ def _telling_part(block: bytes) -> bytes:
     return block[start:end]
 
 
-def _layout(name: str, head: str, wanted: Wanted) -> _Layout:
+def _layout(name: str, head: str, wanted: SourceHints) -> _Layout:
     lines = io.StringIO(head, newline="").readlines()
     if len(head) == _HEAD:
         lines.pop()
@@ -154,12 +153,12 @@ def _layout(name: str, head: str, wanted: Wanted) -> _Layout:
     return max(layouts, key=merit)
 
 
-def _try(name: str, lines: list[str], remarks: int, separator: str, wanted: Wanted) -> _Layout | None:
+def _try(name: str, lines: list[str], remarks: int, separator: str, wanted: SourceHints) -> _Layout | None:
     """The layout if `separator` is the file's. The last of the leading remarks may yet be the header."""
     rows, ends = [[line.rstrip("\r\n")] for line in lines[:remarks]], list(range(1, remarks + 1))
     reader = csv.reader(lines[remarks:], delimiter=separator, skipinitialspace=separator != "\t")
     for row in itertools.islice(reader, ROWS_SEARCHED):
-        limits.check_shape(name, 0, len(row))
+        check_shape(name, 0, len(row))
         rows.append(row)
         ends.append(remarks + reader.line_num)
     start = remarks
@@ -238,7 +237,7 @@ def _check_quotes(name: str, grid: Grid, ragged: dict[int, list[str]]) -> None:
     found = [at for at, row in ragged.items() if any(re.search(whole_row, cell) for cell in row)]
     even = np.delete(np.arange(len(grid.rows)), list(ragged))
     for column in grid.columns:
-        found += even[truths(pc.match_substring_regex(column, whole_row))][:1].tolist()
+        found += even[to_mask(pc.match_substring_regex(column, whole_row))][:1].tolist()
     if found:
         raise LeakcoreError(
             f'Row {grid.rows[min(found)]} of {name} opens a quote (") that is not closed, so the rows after '

@@ -1,14 +1,79 @@
-"""What every kind of file is turned into, and what its reader is told."""
+"""What every kind of file is turned into, how large it may be, and the record of its problems."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.problems import Problems
 from leakcore.tables.reading import SHEET, Ambiguous, ReadOptions, listed
+from leakcore.tables.text import Text, to_series
+
+MAX_BYTES = 4_000_000_000
+"""Of a file, and of its contents once unzipped."""
+
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 400_000_000
+
+MAX_DOCUMENT_BYTES = 1_500_000_000
+MAX_SHEET_CELLS = 30_000_000
+"""Workbooks and GeoJSON take several times more memory for a cell than CSV does."""
+
+
+def check_bytes(name: str, size: int, *, document: bool = False) -> None:
+    """Refuse a file of `size` bytes if that is too many."""
+    most = MAX_DOCUMENT_BYTES if document else MAX_BYTES
+    if size > most:
+        advice = "Save it as CSV or Parquet." if document else "Split it, or leave out columns."
+        raise LeakcoreError(f"{name} holds more than the limit of {most / 1e9:g} GB, unzipped. {advice}")
+
+
+def check_shape(name: str, rows: int, columns: int, *, sheet: bool = False) -> None:
+    """Refuse a table with too many rows, columns or cells."""
+    for count, most, things in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_SHEET_CELLS if sheet else MAX_CELLS, "cells"),
+    ):
+        if count > most:
+            advice = "Delete stray cells, or save it as CSV." if sheet else "Split it into smaller files."
+            raise LeakcoreError(f"{name} has more than the limit of {most:,} {things}. {advice}")
+
+
+class Problems:
+    """Problems gathered a column at a time."""
+
+    def __init__(self) -> None:
+        self._batches: list[tuple[np.ndarray, str, Text, str]] = []
+
+    def add(self, rows: np.ndarray, column: str, values: Text, action: str) -> None:
+        """Record that `action` was taken on the `values` in these file `rows`."""
+        if len(rows):
+            self._batches.append((rows, column, values, action))
+
+    def include(self, other: "Problems", file: str) -> None:
+        """Take in the problems of a second file, under its name."""
+        for rows, column, values, action in other._batches:
+            self.add(rows, f"{file}: {column}" if column else file, values, action)
+
+    def frame(self) -> pd.DataFrame:
+        """All problems in the order of their rows."""
+        rows, columns, values, actions = zip(*self._batches, strict=True) if self._batches else ([],) * 4
+        batch = np.repeat(np.arange(len(rows), dtype=np.int32), [len(part) for part in rows])
+        text = pa.chunked_array([part.cast(pa.string()) for part in values], pa.string())
+        frame = pd.DataFrame(
+            {
+                "row": np.concatenate([np.empty(0, np.int64), *rows]),
+                "column": pd.Categorical(pd.array(columns, dtype="str")).take(batch),
+                "value": to_series(text.fill_null("")),
+                "action": pd.Categorical(pd.array(actions, dtype="str")).take(batch),
+            }
+        )
+        return frame.sort_values("row", kind="stable", ignore_index=True)
+
 
 Known = Callable[[str], bool]
 Headerless = Callable[[Sequence[str]], Sequence[str] | None]
@@ -30,7 +95,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class SourceHints:
     """How to recognise the table in a file.
 
     `known` says whether a header means something. `headerless` is shown the first row, and gives the

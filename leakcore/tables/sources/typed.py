@@ -1,15 +1,24 @@
-"""Tables whose columns already have types: data frames and Parquet."""
+"""Tables whose columns already have types: data frames, Parquet and GIS layers."""
 
 import json
+import re
+import shutil
+import tempfile
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
 from typing import IO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
 
-from leakcore.tables import limits
-from leakcore.tables.sources.grid import Grid
+from leakcore.errors import LeakcoreError
+from leakcore.tables.sources.delimited import Opener
+from leakcore.tables.sources.grid import Grid, SourceHints, check_bytes, check_shape
 
 
 def from_arrow(headers: list[str], columns: list[pa.ChunkedArray], crs: str | None = None) -> Grid:
@@ -51,7 +60,7 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def from_frame(name: str, frame: pd.DataFrame) -> Grid:
     """A pandas or GeoPandas frame. An index with a name is a column."""
-    limits.check_shape(name, *frame.shape)
+    check_shape(name, *frame.shape)
     if named := [level for level in frame.index.names if level is not None and level not in frame.columns]:
         frame = frame.reset_index(named)
     columns, crs = [], None
@@ -79,13 +88,13 @@ def read_parquet(name: str, stream: IO[bytes]) -> Grid:
 
     file = pyarrow.parquet.ParquetFile(stream)
     about = file.metadata
-    limits.check_shape(name, about.num_rows, about.num_columns)
-    limits.check_bytes(name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
+    check_shape(name, about.num_rows, about.num_columns)
+    check_bytes(name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
     batches, size = [], 0
     for batch in file.iter_batches():
         # Repeated values are stored once, so only reading shows the true size.
         size += batch.nbytes
-        limits.check_bytes(name, size)
+        check_bytes(name, size)
         batches.append(batch)
     table = pa.Table.from_batches(batches, file.schema_arrow)
     crs = None
@@ -93,3 +102,56 @@ def read_parquet(name: str, stream: IO[bytes]) -> Grid:
         stated = geo["columns"][geo["primary_column"]].get("crs", "OGC:CRS84")
         crs = json.dumps(stated) if isinstance(stated, dict) else stated
     return from_arrow(table.column_names, table.columns, crs)
+
+
+_SHAPEFILE_CODE = b"\x00\x00\x27\x0a"
+_LINKED_CRS = re.compile(rb'(?i)"crs"\s*:\s*\{.{0,2000}?"(href|url)"\s*:', re.DOTALL)
+_ASIDES = ("about", "layer_styles")
+
+
+def read_gis(name: str, parts: Mapping[str, Opener], wanted: SourceHints) -> Grid:
+    """Read the dataset made of `parts`, keyed by extension with the main one first.
+
+    GDAL also opens formats that point at other files and servers, so it is given a copy under our own name,
+    and only for the format that the content has.
+    """
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        for extension, opener in parts.items():
+            with opener() as source, Path(folder, f"table{extension}").open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        try:
+            return _read(name, Path(folder, f"table{next(iter(parts))}"), wanted)
+        except (DataSourceError, DataLayerError, IndexError) as error:
+            raise LeakcoreError(
+                f"{name} is damaged, or is not a GeoPackage, GeoJSON or shapefile."
+            ) from error
+
+
+def _read(name: str, path: Path, wanted: SourceHints) -> Grid:
+    dataset, options = str(path), {}
+    if path.suffix == ".geojson":
+        check_bytes(name, path.stat().st_size, document=True)
+        if _LINKED_CRS.search(path.read_bytes()):
+            raise LeakcoreError(f"{name} gives its CRS as a link. Save it with an EPSG code, or in WGS 84.")
+        dataset, options = f"GeoJSON:{path}", {"DATE_AS_STRING": "YES"}
+    elif path.suffix == ".shp":
+        with path.open("rb") as file:
+            if file.read(4) != _SHAPEFILE_CODE:
+                raise DataSourceError
+    layer, notes = None, list[str]()
+    if path.suffix != ".geojson":
+        titles = [str(title) for title in pyogrio.list_layers(dataset)[:, 0]]
+        titles = [title for title in titles if title.lower() not in _ASIDES] or titles
+        layers = {title: pyogrio.read_info(dataset, layer=title) for title in titles}
+        layer, notes = wanted.choose(name, {title: list(info["fields"]) for title, info in layers.items()})
+        check_shape(name, layers[layer]["features"], len(layers[layer]["fields"]))
+        if layers[layer]["encoding"] != "UTF-8":
+            options = {"encoding": layers[layer]["encoding"]}
+    about, table = pyogrio.read_arrow(dataset, layer=layer, **options)
+    check_shape(name, *table.shape)
+    shape = about["geometry_name"] or "wkb_geometry"
+    headers = ["geometry" if header == shape else header for header in table.column_names]
+    grid = from_arrow(headers, table.columns, about["crs"])
+    grid.notes += notes
+    return grid

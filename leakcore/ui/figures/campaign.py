@@ -7,10 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import pydeck as pdk
 
-from leakcore.campaign.finds import OLDEST_FIRST, PLAN, RANDOM
+from leakcore.campaign.expected_finds import OLDEST_FIRST, PLAN, RANDOM
 from leakcore.campaign.plan import Plan
-from leakcore.ui.figures import maps
-from leakcore.ui.figures.palette import BLUE, GREY, ORANGE, SKY, Style, rgba
+from leakcore.ui.figures.map_layers import labels_layer, paths_layer, points_layer
+from leakcore.ui.figures.style import BLUE, GREY, ORANGE, SKY, Style, rgba
 
 _CHOICES = {PLAN: (BLUE, "solid"), OLDEST_FIRST: (ORANGE, "dash"), RANDOM: (GREY, "dot")}
 _SAMPLE, _NEAR = Style(BLUE, 4.5), Style(BLUE, 9, hollow=True)
@@ -58,15 +58,15 @@ def plan_layers(plan: Plan, dark: bool) -> tuple[list[pdk.Layer], Mapping[str, S
     starts = stops[stops["stop"] == 1] if len(paths) <= _LABELLED_TRIPS else stops[:0]
     lettering = (SKY, "#11161d") if dark else (BLUE, "#ffffff")
     layers = [
-        maps.paths_layer("trips", paths, cycle([GREY])),
-        maps.labels_layer("trip names", starts, (f"Trip {trip}" for trip in starts["trip"]), *lettering),
+        paths_layer("trips", paths, cycle([GREY])),
+        labels_layer("trip names", starts, (f"Trip {trip}" for trip in starts["trip"]), *lettering),
     ]
     if plan.water is None or plan.water.empty:
         return layers, {}
     tips = "Likely anomalous sample " + plan.water["sample_id"]
     layers += [
-        maps.points_layer("samples", plan.water, _SAMPLE, tips),
-        maps.points_layer("near water", stops[stops["near_water"].notna()], _NEAR),
+        points_layer("samples", plan.water, _SAMPLE, tips),
+        points_layer("near water", stops[stops["near_water"].notna()], _NEAR),
     ]
     return layers, {"likely anomalous water": _SAMPLE, "well near it": _NEAR}
 

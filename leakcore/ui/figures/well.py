@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from leakcore.ui.figures.palette import BLUE, GREY, TIER_STYLES, VERMILION
-from leakcore.wells.tiers import TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, tiers_of
+from leakcore.ui.figures.style import BLUE, GREY, TIER_STYLES, VERMILION
+from leakcore.wells.calibration import TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, tiers_of
 
 _BINS = 50
 _MOST_BARS = 10

@@ -10,9 +10,9 @@ from plotly.offline import get_plotlyjs
 
 from leakcore import __version__
 from leakcore.errors import LeakcoreError
-from leakcore.tables.atomic import check_writable, write_atomically
-from leakcore.ui.figures.palette import CATEGORICAL
-from leakcore.ui.reports.blocks import Section
+from leakcore.tables.writing import check_writable, write_atomically
+from leakcore.ui.figures.style import CATEGORICAL
+from leakcore.ui.reports import Section
 
 _AXIS = {"gridcolor": "#e6ebf0", "zerolinecolor": "#c5ced8", "automargin": True}
 _TEMPLATE = {

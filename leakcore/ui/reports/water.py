@@ -3,17 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from leakcore.intervals import wilson
+from leakcore.metrics import wilson
 from leakcore.tables.reading import listed
-from leakcore.ui.figures import water_model as figures
-from leakcore.ui.reports.blocks import Block, Chart, Fact, Facts, Note, Section, Table
+from leakcore.ui.figures import water as figures
+from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Section, Table
 from leakcore.ui.reports.page import render_report
 from leakcore.water import regions, statuses
-from leakcore.water.background import METHODS
-from leakcore.water.ensemble import ALL_PAIRS
-from leakcore.water.model import WaterModel
-from leakcore.water.ranking import feature_frequency, ranked_pairs, weight_sensitivity
-from leakcore.water.validation import BINS, SODIUM_RICH, reaching
+from leakcore.water.ensemble import ALL_PAIRS, feature_frequency, ranked_pairs, weight_sensitivity
+from leakcore.water.model import BINS, METHODS, SODIUM_RICH, WaterModel, reaching
 
 _PAIRS_SHOWN = 20
 

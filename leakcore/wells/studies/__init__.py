@@ -1,18 +1,5 @@
 """The studies of Rezvandehy and Mayer (2023), and the checks that the paper lacks."""
 
-from leakcore.exports import lazy_exports
+import lazy_loader
 
-__all__, __getattr__ = lazy_exports(
-    __name__,
-    {
-        "choices": ["compare_choices"],
-        "classifiers": ["compare_classifiers"],
-        "evaluation": ["Evaluation", "evaluate", "load_evaluation"],
-        "importance": ["study_importance"],
-        "imputation": ["study_imputation"],
-        "partition": ["study_split"],
-        "sweep": ["compare_dropping", "sweep_ratios"],
-        "transfer": ["validate_by_region", "validate_forward"],
-        "validation": ["validate"],
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,23 +1,112 @@
-"""Classifiers compared without and with resampling (the paper's Figures 10, 11 and 14)."""
+"""Classifiers compared (the paper's Figures 10, 11 and 14), and whether other members would do better."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from leakcore.metrics import Estimate, auc
 from leakcore.parallel import map_in_threads
 from leakcore.progress import Progress, portion, silent
-from leakcore.randomness import stream
-from leakcore.wells.cross_validation import prepare_folds, realize_wells
-from leakcore.wells.labelled import Labelled, folds, split
+from leakcore.randomness import stream, subseed
+from leakcore.wells.classifiers import MEMBERS, estimator, voter
+from leakcore.wells.cross_validation import PreparedFold, fit_voters, prepare_folds, realize_wells
+from leakcore.wells.ensemble import Vote
+from leakcore.wells.preprocessing import Realizations
 from leakcore.wells.resampling import resample
-from leakcore.wells.skill import auc
-from leakcore.wells.studies.contestants import CLASSIFIERS, Predictor, fit_classifier, turns
-from leakcore.wells.studies.measures import confusion, mean_auc, roc
-from leakcore.wells.studies.partition import SETS
+from leakcore.wells.splits import TrainingSet, folds, split
+from leakcore.wells.studies.measures import SETS, auc_gain, confusion, mean_auc, roc
+
+DUMMY, SVM, NETWORK, SOFT_VOTE = "dummy", "svm", "neural_network", "soft_vote"
+CLASSIFIERS = {
+    DUMMY: "Dummy",
+    **MEMBERS,
+    SVM: "Support vector machine",
+    NETWORK: "Neural network",
+    SOFT_VOTE: "Soft vote (this model)",
+}
+SVM_LANDMARKS = 200
+STACKED_REALIZATIONS = 4
+"""For the classifiers that the compiled vote cannot hold."""
+
+_DIALS = {
+    "logistic": ("C", 10),
+    "sgd": ("alpha", 5),
+    "decision_tree": ("min_samples_leaf", 2),
+    "random_forest": ("min_samples_leaf", 3),
+    "adaboost": ("learning_rate", 2),
+    "gradient_boosting": ("learning_rate", 3),
+    SVM: ("linearsvc__C", 5),
+    NETWORK: ("alpha", 5),
+}
+"""The one hyperparameter that is tuned, and the factor by which it is turned down and up."""
+_NETWORK_STEPS, _MOST_EPOCHS, _BATCH = 600, 30, 200
+
+Predictor = Callable[[Realizations], np.ndarray]
+"""Gives each well's mean probability over its realizations."""
+
+
+def turns(name: str) -> tuple[int, ...]:
+    """The positions of the classifier's dial to try. 0 is its usual setting."""
+    return (0, -1, 1) if name in _DIALS else (0,)
+
+
+def fit_classifier(
+    name: str, turn: int, members: Sequence[str], inputs: np.ndarray, serious: np.ndarray, seed: int
+) -> tuple[Predictor, str]:
+    """Fit one of `CLASSIFIERS`, and word its setting. The soft vote is of `members`, as a model fits them."""
+    rows = len(inputs)
+    if name == SOFT_VOTE:
+        fitted = {each: estimator(each, rows, subseed(seed, each)).fit(inputs, serious) for each in members}
+        return _voting(fitted), ""
+    unfitted, setting = _unfitted(name, rows, subseed(seed, name)), ""
+    if name in _DIALS:
+        dial, factor = _DIALS[name]
+        usual = unfitted.get_params()[dial]
+        value = round(usual * factor**turn) if isinstance(usual, int) else usual * factor**turn
+        unfitted.set_params(**{dial: value})
+        setting = f"{dial.rpartition('__')[2]} = {value:.3g}"
+    if name == NETWORK:
+        # A fixed number of passes, where `fit` would go on until it had learnt the noise.
+        for _ in range(int(np.clip(_NETWORK_STEPS * _BATCH / rows, 3, _MOST_EPOCHS))):
+            unfitted.partial_fit(inputs, serious, classes=[False, True])
+    else:
+        unfitted.fit(inputs, serious)
+    return _voting({name: unfitted}) if name in MEMBERS else _stacking(name, unfitted), setting
+
+
+def _unfitted(name: str, rows: int, seed: int) -> Any:
+    from sklearn import dummy, kernel_approximation, neural_network, pipeline, svm
+
+    if name == DUMMY:
+        return dummy.DummyClassifier(strategy="stratified", random_state=seed)
+    if name == SVM:
+        kernel = kernel_approximation.Nystroem(n_components=min(SVM_LANDMARKS, rows), random_state=seed)
+        return pipeline.make_pipeline(kernel, svm.LinearSVC(C=0.1, dual=False, tol=1e-3))
+    if name == NETWORK:
+        return neural_network.MLPClassifier(
+            (32, 16), alpha=0.2 + 300 / rows, learning_rate_init=0.005, random_state=seed
+        )
+    return estimator(name, rows, seed)
+
+
+def _voting(fitted: dict[str, Any]) -> Predictor:
+    vote = Vote.of([voter(member, each) for member, each in fitted.items()])
+    return lambda wells: vote.cast(wells).probabilities.mean(axis=1, dtype=float)
+
+
+def _stacking(name: str, fitted: Any) -> Predictor:
+    def probability(inputs: np.ndarray) -> np.ndarray:
+        if name == SVM:
+            # The squared hinge loss makes the margin an estimate of 2p - 1.
+            return (1 + np.tanh(fitted.decision_function(inputs))) / 2
+        return fitted.predict_proba(inputs)[:, 1]
+
+    return lambda wells: np.mean([probability(wells.inputs(r)) for r in range(STACKED_REALIZATIONS)], axis=0)
+
 
 _KEYS = ["classifier", "resampled", "set"]
 
@@ -35,7 +124,7 @@ class ClassifierStudy:
 
 
 def compare_classifiers(
-    wells: Labelled, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
+    wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
 ) -> ClassifierStudy:
     """Fit five fold models of each classifier on the training set, and judge them on all three sets.
 
@@ -80,7 +169,9 @@ def compare_classifiers(
     return ClassifierStudy(pd.DataFrame(scores), pd.DataFrame(curves).round(4).rename(columns=str))
 
 
-def _judged(wells: Labelled, votes: np.ndarray, about: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
+def _judged(
+    wells: TrainingSet, votes: np.ndarray, about: dict[str, Any]
+) -> tuple[dict[str, Any], np.ndarray]:
     """From each fold model's probabilities, (models, wells)."""
     flagged, scores = (votes > 0.5).mean(axis=0) > 0.5, votes.mean(axis=0)
     area = mean_auc(wells, [scores])
@@ -92,3 +183,68 @@ def _judged(wells: Labelled, votes: np.ndarray, about: dict[str, Any]) -> tuple[
         "high": area.high,
     }
     return row, roc(wells.serious, scores)
+
+
+TOLERATED_IMBALANCE = 0.05
+"""Sensitivity and specificity this close count as met."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A set of members, its AUC, and its `gain` in AUC over the model's own members."""
+
+    members: tuple[str, ...]
+    auc: float
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The model's own `auc`, the `others` best first, and its sensitivity less its specificity."""
+
+    auc: float
+    others: tuple[Choice, ...]
+    imbalance: Estimate
+
+    @property
+    def winner(self) -> Choice | None:
+        """The best of the choices that beat the model by more than their noise."""
+        return next((choice for choice in self.others if choice.gain.low > 0), None)
+
+    @property
+    def unbalanced(self) -> bool:
+        """Whether the ratio leaves the two rates further apart than chance or the tolerance explains."""
+        gap = self.imbalance
+        return abs(gap.value) > TOLERATED_IMBALANCE and not gap.low <= 0 <= gap.high
+
+
+def compare_choices(
+    wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
+) -> Choices:
+    """Cross-validate each member alone and each pair, against `members` on the same folds."""
+
+    def predict(fold: PreparedFold) -> np.ndarray:
+        voters = fit_voters(fold.training.inputs(), fold.serious, list(MEMBERS), ratio, fold.seed)
+        return np.column_stack(
+            [Vote.of([each]).cast(fold.held).probabilities.mean(axis=1) for each in voters]
+        )
+
+    prepared = prepare_folds(wells, folds(wells, seed), seed, portion(progress, 0, 0.1))
+    predictions = map_in_threads(predict, prepared, portion(progress, 0.1, 1), "Trying other members")
+    alone = pd.DataFrame(np.concatenate(predictions), columns=list(MEMBERS), dtype=float)
+    held = wells.take(np.concatenate([fold.held_rows for fold in prepared]))
+    own = alone[list(members)].mean(axis=1).to_numpy()
+    rivals = [each for size in (1, 2) for each in combinations(MEMBERS, size) if set(each) != set(members)]
+    others = []
+    for rival in rivals:
+        scores = alone[list(rival)].mean(axis=1).to_numpy()
+        others.append(Choice(rival, auc(held.serious, scores), auc_gain(held, [scores], [own], len(rivals))))
+    others.sort(key=lambda choice: -choice.auc)
+    return Choices(auc(held.serious, own), tuple(others), _imbalance(held.serious, own > 0.5))
+
+
+def _imbalance(serious: np.ndarray, flagged: np.ndarray) -> Estimate:
+    rates = confusion(serious, flagged)
+    gap = rates["sensitivity"] - rates["specificity"]
+    half = 1.96 * float(np.sqrt(sum(flagged[side].var() / side.sum() for side in (serious, ~serious))))
+    return Estimate(gap, gap - half, gap + half)

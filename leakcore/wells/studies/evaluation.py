@@ -1,27 +1,144 @@
-"""Every study of one file, run together and stored together."""
+"""Every study of one file, run and stored together, and what they found in plain words."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
+from leakcore.metrics import Estimate
 from leakcore.progress import Progress, portion, silent
-from leakcore.store.plain import from_plain, to_plain
+from leakcore.store.serialization import from_plain, to_plain
 from leakcore.tables.reading import Reading
-from leakcore.wells.labelled import split
-from leakcore.wells.settings import TrainSettings
-from leakcore.wells.studies import findings
-from leakcore.wells.studies.choices import Choices, compare_choices
-from leakcore.wells.studies.classifiers import ClassifierStudy, compare_classifiers
+from leakcore.wells.classifiers import MEMBERS, TrainSettings
+from leakcore.wells.splits import split
+from leakcore.wells.studies.classifiers import Choices, ClassifierStudy, compare_choices, compare_classifiers
 from leakcore.wells.studies.importance import Importance, study_importance
 from leakcore.wells.studies.imputation import ImputationStudy, study_imputation
-from leakcore.wells.studies.partition import SplitStudy, study_split
-from leakcore.wells.studies.sweep import Sweep, compare_dropping, sweep_ratios
-from leakcore.wells.studies.transfer import Transfer, validate_by_region, validate_forward
-from leakcore.wells.studies.validation import Validation, validate
+from leakcore.wells.studies.measures import Reliability, SplitStudy, study_split
+from leakcore.wells.studies.resampling import Sweep, compare_dropping, sweep_ratios
+from leakcore.wells.studies.validation import (
+    Skill,
+    Transfer,
+    Validation,
+    validate,
+    validate_by_region,
+    validate_forward,
+)
 from leakcore.wells.training import chosen_ratio, training_wells
+
+_NOTABLE_LOSS = 0.03
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A sentence or two, and whether they speak for the model or against it."""
+
+    text: str
+    tone: Literal["plain", "good", "warning"] = "plain"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def signed(difference: Estimate) -> str:
+    """A difference with its interval.
+
+    >>> signed(Estimate(0.012, -0.02, 0.044))
+    '+0.012 (-0.020 to +0.044)'
+    """
+    return f"{difference.value:+.3f} ({difference.low:+.3f} to {difference.high:+.3f})"
+
+
+def named(members: Sequence[str]) -> str:
+    """The members of a vote, in words."""
+    return " + ".join(MEMBERS[member] for member in members)
+
+
+def on_skill(skill: Skill) -> list[Finding]:
+    """Whether the model beats chance, and whether it beats age."""
+    found = []
+    if skill.auc.low <= 0.5:
+        text = (
+            f"The model is not clearly better than picking wells at random: AUC {skill.auc}, where chance "
+            "is 0.50."
+        )
+        found.append(Finding(text, "warning"))
+    if skill.over_age is None:
+        return [
+            *found,
+            Finding(f"AUC {skill.auc} on held-out wells. The file has no ages to compare it with."),
+        ]
+    figures = (
+        f"AUC {skill.auc} against {skill.age_auc} for age alone, a difference of {signed(skill.over_age)}."
+    )
+    if skill.over_age.low > 0:
+        return [*found, Finding(f"The model beats testing the oldest wells first: {figures}", "good")]
+    if skill.over_age.high < 0:
+        verdict = "The model does not beat age. Testing the oldest wells first finds more"
+    elif skill.over_age.value <= 0:
+        verdict = "The model does not beat age. Testing the oldest wells first does as well"
+    else:
+        verdict = (
+            "The model does not clearly beat age. Its lead over testing the oldest wells first may be chance"
+        )
+    return [*found, Finding(f"{verdict}: {figures}", "warning")]
+
+
+def on_transfer(transfer: Transfer, where: str, usual: Skill) -> list[Finding]:
+    """How much skill is left on wells from elsewhere or later. Nothing if that could not be tried."""
+    if (skill := transfer.skill) is None:
+        return []
+    age = f"; age alone gives {skill.age_auc.value:.2f} there" if skill.age_auc else ""
+    figures = f"{where}, its AUC is {skill.auc}, against {usual.auc.value:.2f} on random folds{age}."
+    if skill.auc.low <= 0.5:
+        return [Finding(f"{figures} That is not clearly better than chance.", "warning")]
+    if usual.auc.value - skill.auc.value > _NOTABLE_LOSS:
+        return [Finding(f"{figures} Plan on the lower figure for such wells.", "warning")]
+    ahead = skill.over_age is None or skill.over_age.low > 0
+    return [Finding(f"{figures} Little or no skill is lost.", "good" if ahead else "plain")]
+
+
+def on_reliability(reliability: Reliability) -> Finding:
+    """Whether the calibrated probabilities can be taken at their word."""
+    bins = reliability.bins
+    astray = int((~bins["calibrated"].between(bins["low"], bins["high"])).sum())
+    text = (
+        f"Calibrated probabilities are off by {100 * reliability.error:.1f} percentage points on average, "
+        f"over {len(bins)} equal groups of wells"
+    )
+    # With 95% intervals, one group in ten strays by chance about every other time.
+    if astray > 1 and reliability.error > 0.02:
+        return Finding(f"{text}; {astray} groups are further off than chance explains.", "warning")
+    if reliability.improvement.low <= 0:
+        return Finding(f"{text}. They are not clearly better than giving every well the same probability.")
+    return Finding(f"{text}.", "good")
+
+
+def on_choices(choices: Choices, ratio: float, crossing: float | None) -> list[Finding]:
+    """Whether another choice wins by more than its noise."""
+    found = []
+    if winner := choices.winner:
+        text = (
+            f"Another vote wins by more than its noise: {named(winner.members)} gains {signed(winner.gain)} "
+            "in AUC on the same folds. Consider retraining with it."
+        )
+        found.append(Finding(text, "warning"))
+    if choices.unbalanced:
+        side, way = ("above", "lower") if choices.imbalance.value > 0 else ("below", "higher")
+        remedy = f"They meet near {crossing:g}." if crossing else f"They meet at a {way} ratio."
+        text = (
+            f"At a ratio of {ratio:g}, sensitivity is {abs(choices.imbalance.value):.2f} {side} specificity."
+        )
+        found.append(
+            Finding(f"{text} {remedy} The ratio moves the tiers far more than the ranking.", "warning")
+        )
+    settled = "No other member or pair of members, and no other ratio, wins by more than its noise."
+    return found or [Finding(settled, "good")]
+
 
 FORMAT_VERSION = 1
 _STAGES = {
@@ -59,14 +176,14 @@ class Evaluation:
     dropping: pd.DataFrame | None
     importance: Importance
 
-    def findings(self) -> list[findings.Finding]:
+    def findings(self) -> list[Finding]:
         """What an analyst should know before trusting the model, most important first."""
         return [
-            *findings.on_skill(self.validation.skill),
-            *findings.on_transfer(self.by_region, "In a region it has not seen", self.validation.skill),
-            *findings.on_transfer(self.forward, "On later tests", self.validation.skill),
-            findings.on_reliability(self.validation.reliability),
-            *findings.on_choices(self.choices, self.ratio, self._better_ratio()),
+            *on_skill(self.validation.skill),
+            *on_transfer(self.by_region, "In a region it has not seen", self.validation.skill),
+            *on_transfer(self.forward, "On later tests", self.validation.skill),
+            on_reliability(self.validation.reliability),
+            *on_choices(self.choices, self.ratio, self._better_ratio()),
         ]
 
     def better_settings(self) -> TrainSettings | None:

@@ -9,14 +9,12 @@ import pandas as pd
 from leakcore.parallel import map_in_threads
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import stream, subseed
+from leakcore.wells.classifiers import estimator
 from leakcore.wells.cross_validation import PreparedFold, fit_voters, prepare_folds
-from leakcore.wells.labelled import Labelled, folds
-from leakcore.wells.levels import Realized, to_levels
-from leakcore.wells.members import estimator
-from leakcore.wells.preparation import Preparation
-from leakcore.wells.studies.measures import auc_gain
-from leakcore.wells.studies.partition import at_most
-from leakcore.wells.vote import Vote
+from leakcore.wells.ensemble import Vote
+from leakcore.wells.preprocessing import Preparation, Realizations, to_levels
+from leakcore.wells.splits import TrainingSet, folds
+from leakcore.wells.studies.measures import at_most, auc_gain
 
 FORESTS, SHUFFLES = 100, 5
 _TREES, _MOST_FOREST_WELLS = 20, 10_000
@@ -37,7 +35,7 @@ class Importance:
 
 
 def study_importance(
-    wells: Labelled, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
+    wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
 ) -> Importance:
     """Both measures of importance."""
     sample, labels = at_most(wells, _MOST_FOREST_WELLS, seed), [feature.label for feature in wells.features]
@@ -46,7 +44,7 @@ def study_importance(
     return Importance(forest.set_axis(labels), len(sample), shuffled.set_axis(labels))
 
 
-def _forest_importance(wells: Labelled, seed: int, progress: Progress) -> pd.DataFrame:
+def _forest_importance(wells: TrainingSet, seed: int, progress: Progress) -> pd.DataFrame:
     """As in the paper: a new forest on each realization of the gaps, without resampling."""
     realized = Preparation.fit(wells).realize_training(wells, seed, FORESTS)
 
@@ -60,7 +58,7 @@ def _forest_importance(wells: Labelled, seed: int, progress: Progress) -> pd.Dat
 
 
 def _permutation_importance(
-    wells: Labelled, members: Sequence[str], ratio: float, seed: int, progress: Progress
+    wells: TrainingSet, members: Sequence[str], ratio: float, seed: int, progress: Progress
 ) -> pd.DataFrame:
     width = len(wells.features)
 
@@ -74,7 +72,7 @@ def _permutation_importance(
                 levels = intact.copy()
                 if feature < width:
                     levels[:, feature] = random.permutation(levels[:, feature])
-                complete = Realized(levels, np.zeros(levels.shape, bool), np.empty((0, 1), np.uint8))
+                complete = Realizations(levels, np.zeros(levels.shape, bool), np.empty((0, 1), np.uint8))
                 scores[feature, shuffle] = vote.cast(complete).probabilities[:, 0]
         return scores
 

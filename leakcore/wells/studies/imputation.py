@@ -7,8 +7,8 @@ import pandas as pd
 
 from leakcore.randomness import stream
 from leakcore.wells.features import NEVER_ABANDONED
-from leakcore.wells.labelled import Labelled
-from leakcore.wells.preparation import Preparation
+from leakcore.wells.preprocessing import Preparation
+from leakcore.wells.splits import TrainingSet
 
 LABEL = "Serious leak"
 _PAPERS_PAIR = ("surface_casing_depth_m", "production_casing_depth_m")
@@ -59,7 +59,7 @@ class ImputationStudy:
         return moved[~np.isnan(moved)]
 
 
-def study_imputation(wells: Labelled, seed: int = 0) -> ImputationStudy:
+def study_imputation(wells: TrainingSet, seed: int = 0) -> ImputationStudy:
     """Fill the gaps of `wells` once, and compare the table before and after."""
     preparation = Preparation.fit(wells)
     realized = preparation.realize_training(wells, seed)
@@ -87,7 +87,9 @@ def _missing_shares(table: pd.DataFrame) -> pd.DataFrame:
     return (1 - known.T @ known / len(table)).round(5)
 
 
-def _measurements(wells: Labelled, preparation: Preparation, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _measurements(
+    wells: TrainingSet, preparation: Preparation, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The continuous features in their own units, before and after. "Never abandoned" is blank in both."""
     values = preparation.values(wells.table)
     filled = values.copy()

@@ -1,12 +1,16 @@
-"""The figures by which the studies judge predictions."""
+"""The splits and measures by which the studies judge predictions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
-from leakcore.wells.labelled import Labelled
-from leakcore.wells.skill import Estimate, placements
+from leakcore.metrics import Estimate, placements, wilson
+from leakcore.randomness import stream
+from leakcore.wells.calibration import Calibration
+from leakcore.wells.splits import Fold, TrainingSet, split, stratified_group_split
 
 Runs = Sequence[np.ndarray]
 """Scores of the same wells, once for each repeat of an experiment."""
@@ -42,13 +46,13 @@ def roc(serious: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.interp(FALSE_ALARMS, *roc_curve(serious, scores)[:2])
 
 
-def mean_auc(wells: Labelled, runs: Runs) -> Estimate:
+def mean_auc(wells: TrainingSet, runs: Runs) -> Estimate:
     """The mean AUC of the runs, with a 95% interval."""
     estimate = _estimate(wells, _placements(wells, runs))
     return Estimate(estimate.value, max(estimate.low, 0.0), min(estimate.high, 1.0))
 
 
-def auc_gain(wells: Labelled, runs: Runs, baseline: Runs, comparisons: int = 1) -> Estimate:
+def auc_gain(wells: TrainingSet, runs: Runs, baseline: Runs, comparisons: int = 1) -> Estimate:
     """The AUC of `runs` less the baseline's on the same wells.
 
     The best of many looks better than it is. So the interval of one among several `comparisons` is widened
@@ -57,7 +61,7 @@ def auc_gain(wells: Labelled, runs: Runs, baseline: Runs, comparisons: int = 1) 
     return _estimate(wells, _placements(wells, runs) - _placements(wells, baseline), comparisons)
 
 
-def _placements(wells: Labelled, runs: Runs) -> np.ndarray:
+def _placements(wells: TrainingSet, runs: Runs) -> np.ndarray:
     total = np.zeros(len(wells))
     for scores in runs:
         beaten, beaten_by = placements(wells.serious, scores)
@@ -66,7 +70,7 @@ def _placements(wells: Labelled, runs: Runs) -> np.ndarray:
     return total / len(runs)
 
 
-def _estimate(wells: Labelled, placed: np.ndarray, comparisons: int = 1) -> Estimate:
+def _estimate(wells: TrainingSet, placed: np.ndarray, comparisons: int = 1) -> Estimate:
     """DeLong's variance, with the rows of one well counted as one observation."""
     value, count = float(placed[wells.serious].mean()), wells.serious.sum()
     sizes = np.where(wells.serious, count, len(wells) - count)
@@ -74,3 +78,116 @@ def _estimate(wells: Labelled, placed: np.ndarray, comparisons: int = 1) -> Esti
     errors = NormalDist().inv_cdf(1 - 0.025 / comparisons)
     half = errors * float(np.linalg.norm(np.bincount(wells.groups, influence)))
     return Estimate(value, value - half, value + half)
+
+
+VISITED = np.arange(51) / 50
+_RESAMPLES = 400
+
+
+def gains(wells: TrainingSet, runs: Runs, seed: int = 0) -> pd.DataFrame:
+    """The share of serious wells found by visiting each share in `VISITED`, highest score first.
+
+    `low` and `high` are a 95% interval from resampling whole wells. Ties are visited in random order.
+    """
+    _, groups = np.unique(wells.groups, return_inverse=True)
+    places = [np.unique(-scores, return_inverse=True)[1] for scores in runs]
+
+    def curve(weights: np.ndarray) -> np.ndarray:
+        curves = []
+        for place in places:
+            visited, found = (
+                np.bincount(place + 1, each).cumsum() for each in (weights, weights * wells.serious)
+            )
+            curves.append(np.interp(VISITED, visited / visited[-1], found / found[-1]))
+        return np.mean(curves, axis=0)
+
+    # The Bayesian bootstrap (Rubin, 1981): no weight is zero, so no resample loses every serious well.
+    random = stream(seed, "gains")
+    draws = [curve(random.exponential(size=groups.max() + 1)[groups]) for _ in range(_RESAMPLES)]
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    return pd.DataFrame({"value": curve(np.ones(len(wells))), "low": low, "high": high}, index=VISITED)
+
+
+def random_gains(wells: TrainingSet) -> pd.DataFrame:
+    """The same for wells picked at random, with the range that 95% of such picks fall in."""
+    from scipy.stats import hypergeom
+
+    serious = int(wells.serious.sum())
+    low, high = hypergeom.interval(0.95, len(wells), serious, np.round(VISITED * len(wells)))
+    return pd.DataFrame({"value": VISITED, "low": low / serious, "high": high / serious}, index=VISITED)
+
+
+_MANY_WELLS = 2000
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """Equal-count `bins` of the calibrated probability, and Brier scores (mean squared errors).
+
+    `flat_brier` is that of giving every well the overall rate; `brier` is below it by `improvement`.
+    """
+
+    bins: pd.DataFrame
+    brier: float
+    flat_brier: float
+    balanced_brier: float
+    improvement: Estimate
+
+    @property
+    def error(self) -> float:
+        """The mean distance between what a bin was promised and what it held."""
+        return float((self.bins["calibrated"] - self.bins["observed"]).abs().mean())
+
+
+def reliability(wells: TrainingSet, balanced: np.ndarray, folds: Sequence[Fold]) -> Reliability:
+    """Judge out-of-fold predictions. Each fold is calibrated on the others, never on its own labels.
+
+    Intervals count the rows of one well as one observation.
+    """
+    serious, calibrated = wells.serious, np.empty(len(wells))
+    for learn, held in folds:
+        calibrated[held] = Calibration.fit(balanced[learn], serious[learn])(balanced[held])
+    rows = pd.DataFrame({"calibrated": calibrated, "balanced": balanced, "observed": serious})
+    count = 10 if len(wells) >= _MANY_WELLS else 5
+    places = pd.qcut(rows["calibrated"].rank(method="first"), count, labels=False)
+    bins = rows.groupby(places).mean().assign(wells=pd.Series(wells.groups).groupby(places).nunique())
+    bins["low"], bins["high"] = wilson(bins["observed"] * bins["wells"], bins["wells"])
+    own, flat, raw = ((each - serious) ** 2 for each in (calibrated, serious.mean(), balanced))
+    better = float((flat - own).mean())
+    half = 1.96 * float(np.linalg.norm(np.bincount(wells.groups, flat - own - better))) / len(wells)
+    improvement = Estimate(better, better - half, better + half)
+    return Reliability(bins, float(own.mean()), float(flat.mean()), float(raw.mean()), improvement)
+
+
+SETS = ("training", "validation", "test")
+_MOST_MAPPED = 6000
+
+
+@dataclass(frozen=True)
+class SplitStudy:
+    """`counts` has each set's wells and serious wells. `places` has a sample of the located wells."""
+
+    counts: pd.DataFrame
+    places: pd.DataFrame
+
+
+def study_split(wells: TrainingSet, seed: int = 0) -> SplitStudy:
+    """Class shares and locations of the three sets."""
+    parts = dict(zip(SETS, split(wells, seed), strict=True))
+    counts = [{"wells": len(rows), "serious": int(wells.serious[rows].sum())} for rows in parts.values()]
+    places = wells.table[["latitude", "longitude"]].round(4).assign(serious=wells.serious, set="")
+    for name, rows in parts.items():
+        places.iloc[rows, -1] = name
+    places = places.dropna()
+    shown = places.sample(min(len(places), _MOST_MAPPED), random_state=stream(seed, "map"))
+    return SplitStudy(pd.DataFrame(counts, index=list(SETS)), shown.reset_index(drop=True))
+
+
+def at_most(wells: TrainingSet, rows: int, seed: int) -> TrainingSet:
+    """All the wells, or a stratified sample of about this many rows if they are more."""
+    if len(wells) <= rows:
+        return wells
+    share = rows / len(wells)
+    return wells.take(
+        np.flatnonzero(stratified_group_split(wells, (share, 1 - share), stream(seed, "sample")) == 0)
+    )

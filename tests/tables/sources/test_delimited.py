@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.cells import read_cells
+from leakcore.tables.columns.cells import read_cells
 from leakcore.tables.reading import Upload
 
 HEADERS = ["Site", "Name", "Depth"]

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables import limits
 from leakcore.tables.reading import Ambiguous, ReadOptions, Upload
+from leakcore.tables.sources import grid as limits
 from leakcore.tables.writing import table_bytes
 from leakcore.wells.reading import read_wells
 

@@ -5,22 +5,21 @@ import pandas as pd
 import pytest
 
 from leakcore.geo.grid import Area
-from leakcore.ui.figures import basemap, maps
-from leakcore.ui.figures.palette import TIER_STYLES
-from leakcore.ui.figures.scored_map import dots, legend_html, shading
-from leakcore.ui.home import ASSETS
+from leakcore.ui import ASSETS
+from leakcore.ui.figures.map_layers import deck, degrees_per_pixel, dots, ground, legend_html, shading, towns
+from leakcore.ui.figures.style import TIER_STYLES
 
 ALBERTA, WASHINGTON_COUNTY = Area(-120, 49, -110, 60), Area(-80.52, 39.96, -79.85, 40.48)
 
 
 def specification(layers, area=ALBERTA, **more):
-    return maps.deck(layers, area, maps.degrees_per_pixel(area, 530, 500), **more).to_json()
+    return deck(layers, area, degrees_per_pixel(area, 530, 500), **more).to_json()
 
 
 @pytest.mark.parametrize(("area", "town"), [(ALBERTA, "Calgary"), (WASHINGTON_COUNTY, "Pittsburgh")])
 def test_the_background_comes_from_our_own_files(area, town):
-    scale = maps.degrees_per_pixel(area, 530, 500)
-    sent = specification([*basemap.ground(area, scale), *basemap.towns(area, scale, False)], area)
+    scale = degrees_per_pixel(area, 530, 500)
+    sent = specification([*ground(area, scale), *towns(area, scale, False)], area)
     assert town in sent and "http" not in sent and "carto" not in sent
     files = [layer["data"] for layer in json.loads(sent)["layers"] if isinstance(layer["data"], str)]
     assert files and all((ASSETS / file).is_file() for file in files)
@@ -54,7 +53,7 @@ def test_dots_put_the_most_urgent_on_top_and_ring_what_is_outside_the_model():
 def test_a_province_is_counted_in_full_and_sent_in_little():
     random = np.random.default_rng(0)
     latitude, longitude = random.uniform(49, 60, 600_000), random.uniform(-120, -110, 600_000)
-    scale = maps.degrees_per_pixel(ALBERTA, 530, 500)
+    scale = degrees_per_pixel(ALBERTA, 530, 500)
     shaded = shading(
         latitude, longitude, latitude > 59, ALBERTA, scale, noun="wells", urgency="high", name="g"
     )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from leakcore.ui.figures.piper import piper_figure, piper_points
+from leakcore.ui.figures.water import piper_figure, piper_points
 from tests.water.waters import FRESH, demo_reading, read
 
 RISE = np.sqrt(3) / 2

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from shapely import Point, Polygon
 
-from leakcore.ui.figures.water_sample import pairs_figure
+from leakcore.ui.figures.water import pairs_figure
 from leakcore.water import builtin_model, pair_votes
-from leakcore.water.explanation import most_telling
+from leakcore.water.ensemble import most_telling
 from tests.water.waters import BRINY, FRESH, read
 
 

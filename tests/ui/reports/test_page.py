@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from leakcore import LeakcoreError
-from leakcore.ui.reports.blocks import Chart, Fact, Facts, Note, Section, Table
+from leakcore.ui.reports import Chart, Fact, Facts, Note, Section, Table
 from leakcore.ui.reports.page import check_report_path, render_report, write_report
 
 AWKWARD = "</script><b>Smith & Sons"

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leakcore.errors import LeakcoreError
-from leakcore.water.layouts.remarks import Remark, qualifier
 from leakcore.water.reading import read_samples
+from leakcore.water.reading.results import Remark, qualifier
 
 
 def read_cell(text):

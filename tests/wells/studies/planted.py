@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from leakcore.wells.features import Feature
-from leakcore.wells.labelled import Labelled
+from leakcore.wells.splits import TrainingSet
 
 LOGISTIC = ("logistic",)
 FEATURES = ("age_months", "depth", "casing", "noise")
@@ -23,7 +23,7 @@ def planted(rows, odds=lambda table: 1.2 * table["depth"], *, gaps=0.0, seed=0):
     table.loc[random.random(rows) < gaps, "casing"] = np.nan
     table["well_key"], table["abandoned"] = np.arange(rows).astype(str), False
     features = tuple(Feature(name, name) for name in FEATURES)
-    return Labelled(features, table, serious, np.ones(rows, bool), np.arange(rows), False)
+    return TrainingSet(features, table, serious, np.ones(rows, bool), np.arange(rows), False)
 
 
 def twice(wells):
@@ -35,7 +35,7 @@ def twice(wells):
 def demo_evaluation():
     """Every study of 400 wells of the synthetic province, with a ratio that is far too low."""
     from leakcore.demo.wells import synthetic_wells
-    from leakcore.wells.settings import TrainSettings
+    from leakcore.wells.classifiers import TrainSettings
     from leakcore.wells.studies import evaluate
 
     shares = []

@@ -1,10 +1,10 @@
 import pytest
 
+from leakcore.metrics import auc
 from leakcore.wells.cross_validation import cross_validate
-from leakcore.wells.labelled import folds
-from leakcore.wells.skill import auc
+from leakcore.wells.splits import folds
 from leakcore.wells.studies import compare_choices
-from leakcore.wells.studies.findings import on_choices
+from leakcore.wells.studies.evaluation import on_choices
 from tests.wells.studies.planted import LOGISTIC, planted
 
 

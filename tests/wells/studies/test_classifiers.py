@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from leakcore.wells.labelled import split
+from leakcore.wells.splits import split
 from leakcore.wells.studies import compare_classifiers
-from leakcore.wells.studies.contestants import CLASSIFIERS, DUMMY
-from leakcore.wells.studies.partition import SETS
+from leakcore.wells.studies.classifiers import CLASSIFIERS, DUMMY
+from leakcore.wells.studies.measures import SETS
 from tests.wells.studies.planted import LOGISTIC, planted
 
 WELLS = planted(1200, gaps=0.2)

@@ -5,8 +5,8 @@ import pytest
 
 from leakcore import LeakcoreError
 from leakcore.demo.wells import synthetic_wells
+from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.reading import read_wells
-from leakcore.wells.settings import TrainSettings
 from leakcore.wells.studies import evaluate, load_evaluation
 from leakcore.wells.training import train
 from tests.wells.studies.planted import demo_evaluation

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from leakcore.wells.studies.gains import VISITED, gains, random_gains
+from leakcore.wells.studies.measures import VISITED, gains, random_gains
 from tests.wells.studies.planted import planted
 
 WELLS = planted(500)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 from sklearn import metrics
 
-from leakcore.wells.skill import auc_estimate
+from leakcore.metrics import auc_estimate
 from leakcore.wells.studies.measures import FALSE_ALARMS, auc_gain, confusion, mean_auc, roc
 from tests.wells.studies.planted import planted, twice
 

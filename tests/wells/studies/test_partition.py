@@ -1,7 +1,7 @@
 import pytest
 
 from leakcore.wells.studies import study_split
-from leakcore.wells.studies.partition import at_most
+from leakcore.wells.studies.measures import at_most
 from tests.wells.studies.planted import planted, twice
 
 

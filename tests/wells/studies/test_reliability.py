@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from leakcore.wells.labelled import folds
-from leakcore.wells.studies.findings import on_reliability
-from leakcore.wells.studies.reliability import reliability
+from leakcore.wells.splits import folds
+from leakcore.wells.studies.evaluation import on_reliability
+from leakcore.wells.studies.measures import reliability
 from tests.wells.studies.planted import planted, twice
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from leakcore.wells.studies import compare_dropping, sweep_ratios
-from leakcore.wells.studies.sweep import crossing
+from leakcore.wells.studies.resampling import crossing
 from tests.wells.studies.planted import LOGISTIC, planted
 
 

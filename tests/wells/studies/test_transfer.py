@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from leakcore.wells.studies import validate, validate_by_region, validate_forward
-from leakcore.wells.studies.findings import on_transfer
-from leakcore.wells.studies.transfer import regions
+from leakcore.wells.studies.evaluation import on_transfer
+from leakcore.wells.studies.validation import regions
 from tests.wells.studies.planted import LOGISTIC, planted, twice
 
 FOREST = ("random_forest",)

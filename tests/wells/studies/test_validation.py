@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from leakcore.wells.studies import validate
-from leakcore.wells.studies.findings import on_skill
+from leakcore.wells.studies.evaluation import on_skill
 from tests.wells.studies.planted import LOGISTIC, planted
 
 

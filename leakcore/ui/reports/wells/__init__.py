@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Mapping
 
-from leakcore.ui.reports.blocks import Block, Section
+from leakcore.ui.reports import Block, Section
 from leakcore.ui.reports.page import render_report
-from leakcore.ui.reports.wells import classifiers, importance, imputation, partition, resampling, skill
-from leakcore.wells.studies.evaluation import Evaluation
-from leakcore.wells.studies.findings import named
+from leakcore.ui.reports.wells import classifiers, skill
+from leakcore.ui.reports.wells.classifiers import importance_blocks
+from leakcore.ui.reports.wells.preparation import imputation_blocks, resampling_blocks, split_blocks
+from leakcore.wells.studies.evaluation import Evaluation, named
 
 SECTIONS: Mapping[str, Callable[[Evaluation], list[Block]]] = {
     "Findings": skill.finding_blocks,
     "Validation": skill.validation_blocks,
-    "Split": partition.split_blocks,
-    "Imputation": imputation.imputation_blocks,
+    "Split": split_blocks,
+    "Imputation": imputation_blocks,
     "Classifiers": classifiers.classifier_blocks,
-    "Resampling": resampling.resampling_blocks,
-    "Importance": importance.importance_blocks,
+    "Resampling": resampling_blocks,
+    "Importance": importance_blocks,
 }
 
 

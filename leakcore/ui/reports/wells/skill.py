@@ -1,17 +1,89 @@
-"""How well the model does on held-out wells, beside age and chance."""
+"""A model's card, and how well it does on held-out wells beside age and chance."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from leakcore.ui.figures.palette import BLUE, GREY, ORANGE
-from leakcore.ui.reports.blocks import Block, Chart, Fact, Facts, Note, Table
-from leakcore.ui.reports.wells.card import auc_facts, tier_table, wells_fact
-from leakcore.ui.reports.wells.drawing import diagonal, faded, panels, whiskers
-from leakcore.wells.studies.evaluation import Evaluation
-from leakcore.wells.studies.findings import signed
-from leakcore.wells.studies.reliability import Reliability
-from leakcore.wells.studies.transfer import Transfer
-from leakcore.wells.studies.validation import Validation
+from leakcore.metrics import Estimate, percent
+from leakcore.ui.figures.style import BLUE, GREY, ORANGE, diagonal, faded, panels, whiskers
+from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Table
+from leakcore.wells.calibration import (
+    LOW,
+    LOW_BELOW,
+    TEST_FIRST,
+    TEST_FIRST_ABOVE,
+    TEST_NEXT,
+    TEST_NEXT_ABOVE,
+    WATCH,
+)
+from leakcore.wells.model import Card, TierRate
+from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.wells.studies.evaluation import Evaluation, named, signed
+from leakcore.wells.studies.measures import Reliability
+from leakcore.wells.studies.validation import Transfer, Validation
+
+_RANGES = {
+    TEST_FIRST: f"above {TEST_FIRST_ABOVE}",
+    TEST_NEXT: f"{TEST_NEXT_ABOVE} to {TEST_FIRST_ABOVE}",
+    WATCH: f"{LOW_BELOW} to {TEST_NEXT_ABOVE}",
+    LOW: f"below {LOW_BELOW}",
+}
+
+
+def card_blocks(card: Card) -> list[Block]:
+    """What every model can show, with or without studies."""
+    ratio = Fact("Resampling ratio", f"{card.ratio:.2f}", named(card.settings.members))
+    facts = Facts([*auc_facts(card.auc, card.age_auc), wells_fact(card.wells, card.serious), ratio])
+    doubtful = card.auc.low <= 0.5 or (card.age_auc is not None and card.auc.value <= card.age_auc.value)
+    source = f'Trained on {card.source}. It gives the probability of "{card.meaning}".'
+    auc = "AUC is the chance that a serious well ranks above one that is not."
+    return [
+        facts,
+        Note(f"{card.skill()} {auc} {source}", "warning" if doubtful else "plain"),
+        *(Note(caution, "warning") for caution in (*card.unused, *card.cautions())),
+        tier_table(card.tiers, card.meaning),
+    ]
+
+
+def auc_facts(auc: Estimate, age_auc: Estimate | None, repeats: int = 1) -> list[Fact]:
+    """The model's AUC, and the baseline that it must beat."""
+
+    def fact(label: str, estimate: Estimate | None) -> Fact:
+        if estimate is None:
+            return Fact(label, "none", "The file has no ages")
+        return Fact(
+            label, f"{estimate.value:.2f}", f"{estimate.low:.2f} to {estimate.high:.2f}; chance is 0.50"
+        )
+
+    over = f", mean of {repeats} runs" if repeats > 1 else ""
+    return [fact(f"AUC on held-out wells{over}", auc), fact("AUC of age alone", age_auc)]
+
+
+def wells_fact(wells: int, serious: int) -> Fact:
+    """How much there was to learn from."""
+    return Fact("Tested wells", f"{wells:,}", f"{serious:,} serious ({serious / wells:.1%})")
+
+
+def tier_table(rates: Sequence[TierRate], meaning: str) -> Table:
+    """The hit rate of each tier."""
+    rows = [
+        {
+            "Tier": each.tier,
+            "Balanced probability": _RANGES[each.tier],
+            "Wells": f"{each.wells:,}",
+            "Serious": f"{each.serious:,}",
+            "Hit rate": percent(each.rate.value) if each.rate else "no well fell here",
+            "95% interval": f"{percent(each.rate.low)} to {percent(each.rate.high)}" if each.rate else "",
+        }
+        for each in rates
+    ]
+    among = " All of them leaked, so these are shares of leaking wells, not of all wells." * (
+        meaning == IF_IT_LEAKS
+    )
+    reading = f"Each well was scored by a model that had not seen it.{among}"
+    return Table("How often each tier was right", pd.DataFrame(rows), reading)
+
 
 _BUDGETS = (0.02, 0.1, 0.2, 0.5)
 

@@ -2,10 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from leakcore.ui.reports.wells.card import card_blocks
-from leakcore.wells.builtin import builtin_model
-from leakcore.wells.card import TierRate
-from leakcore.wells.skill import Estimate
+from leakcore.metrics import Estimate
+from leakcore.ui.reports.wells.skill import card_blocks
+from leakcore.wells.model import TierRate, builtin_model
 
 
 @pytest.mark.parametrize(("age_auc", "tone"), [(0.6, "plain"), (0.72, "warning")])

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from leakcore.ui.reports.blocks import Chart, Table
+from leakcore.ui.reports import Chart, Table
 from leakcore.ui.reports.wells import SECTIONS, wells_report
+from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.reading import read_wells
-from leakcore.wells.settings import TrainSettings
 from leakcore.wells.studies import evaluate, load_evaluation
 from tests.wells.studies.planted import demo_evaluation
 

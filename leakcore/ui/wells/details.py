@@ -1,0 +1,184 @@
+"""One well: its verdict beside the map, and the evidence below it."""
+
+import threading
+from contextlib import suppress
+
+import pandas as pd
+import streamlit as st
+
+from leakcore.errors import LeakcoreError
+from leakcore.geo.grid import Area
+from leakcore.metrics import percent
+from leakcore.store.saved import SavedRecord
+from leakcore.ui.figures.map_layers import legend_html
+from leakcore.ui.figures.style import TIER_STYLES
+from leakcore.ui.figures.well import contribution_bars, realization_histogram
+from leakcore.ui.map.selection import Selection
+from leakcore.ui.wells.ranking import field_results
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.charts import chart
+from leakcore.ui.widgets.session import model_of
+from leakcore.wells.calibration import NOT_SCORED
+from leakcore.wells.explanation import Explanation
+from leakcore.wells.model import load_model
+from leakcore.wells.runs import explain_saved
+from leakcore.wells.splits import IF_IT_LEAKS
+
+_NEIGHBOURHOOD_DEGREES = 0.5
+_FACTS = {
+    "well_name": "Name",
+    "licence": "Licence",
+    "licensee": "Licensee",
+    "latitude": "Latitude",
+    "longitude": "Longitude",
+    "location_source": "Location from",
+}
+
+
+def explanation_of(run: SavedRecord, well: pd.Series) -> Explanation | None:
+    """None for a well that was not scored."""
+    return None if well["tier"] == NOT_SCORED else _explanation(str(run.folder), int(well.name), run)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _explanation(folder: str, position: int, _run: SavedRecord) -> Explanation:
+    return explain_saved(_run, position, model_of(_run, load_model))
+
+
+def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: float | None) -> None:
+    """The well's scores and the histogram of its realizations."""
+    explanation = explanation_of(run, well)
+    rank = "" if explanation is None else f"Rank {well['rank']:,} of {run.rows:,}"
+    card = st.card(text.plain(well["well_id"]), key="well")
+    with card.header_extras:
+        st.button("Close", on_click=picked.clear, type="tertiary", icon=":material/close:")
+    with card, st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(legend_html({well["tier"]: TIER_STYLES[well["tier"]]}, {}), width="content")
+            st.caption(rank)
+            if pd.notna(well["latitude"]):
+                around = Area.centred(well["latitude"], well["longitude"], _NEIGHBOURHOOD_DEGREES)
+                st.button(
+                    "Nearby", on_click=picked.enter, args=(around,), icon=":material/zoom_in:", size="small"
+                )
+        _results(run, well)
+        if pd.notna(well["note"]) and well["note"]:
+            (text.caption if well["in_domain"] else text.warning)(well["note"])
+        if explanation is None:
+            return
+        _probabilities(well)
+        figure = realization_histogram(explanation.probabilities, threshold)
+        chart(figure, _spread(well, explanation), key="histogram")
+        if pd.notna(well["reasons"]) and well["reasons"]:
+            reasons = (
+                f"- {text.plain(reason[:1].upper() + reason[1:])}" for reason in well["reasons"].split("; ")
+            )
+            st.markdown("\n".join(["**Main reasons**", *reasons]))
+        if len(explanation.narrowing) and explanation.narrowing.iloc[0] > 0:
+            record, share = next(explanation.narrowing.items())
+            st.markdown(f"**Look up first:** {text.plain(record)} ({share:.0%} of the spread)")
+        if "approximate" in str(well.get("location_source")):
+            text.caption(f"Location from: {well['location_source']}")
+
+
+def _results(run: SavedRecord, well: pd.Series) -> None:
+    found = field_results(run).results
+    said = [f"**Test result:** {well['label']}."] if pd.notna(well.get("label")) else []
+    said += [
+        f"**Field result:** {result}." for result in found["result"][found["well_key"] == well["well_key"]]
+    ]
+    if said:
+        st.markdown(" ".join(said))
+
+
+def _probabilities(well: pd.Series) -> None:
+    chance = well["calibrated_probability"]
+    with st.container(horizontal=True):
+        st.metric(
+            "Balanced probability",
+            f"{well['balanced_probability']:.2f}",
+            help="The model's score, averaged over the realizations. It sets rank and tier, "
+            "but it overstates the chance, because the model learns from rebalanced classes.",
+        )
+        st.metric(
+            "Serious, if it leaks" if well["probability_of"] == IF_IT_LEAKS else "Serious leak",
+            "Not given" if pd.isna(chance) else percent(chance),
+            help="The calibrated probability: how often held-out wells with this score were serious. "
+            "A well outside the model has none.",
+        )
+
+
+def _spread(well: pd.Series, explanation: Explanation) -> str:
+    if not well["missing_properties"]:
+        return "This record has no gaps, so all realizations agree. The model can still be wrong."
+    return (
+        f"Its gaps were filled in {len(explanation.probabilities):,} ways (realizations): "
+        f"{well['share_above_0_6']:.0%} score above 0.6 and {well['share_above_0_8']:.0%} above 0.8. "
+        "The spread covers missing data only."
+    )
+
+
+def evidence(run: SavedRecord, well: pd.Series) -> None:
+    """What moves the well's score, and its record with the gaps as ranges."""
+    explanation = explanation_of(run, well)
+    if explanation is None:
+        return
+    left, right = st.columns([5, 7])
+    with left, st.card("Why this score"):
+        chart(
+            contribution_bars(explanation.contributions),
+            f"From the model's starting point of {explanation.base:.2f}, the bars add up to this well's "
+            f"{well['balanced_probability']:.2f}. They show what the model uses, not what causes a leak.",
+            key="contributions",
+        )
+    with right, st.card("Record"):
+        st.dataframe(
+            _record(well, explanation),
+            hide_index=True,
+            row_height=28,
+            height=350,
+            placeholder="",
+            column_config={
+                "Share of spread": st.column_config.ProgressColumn(
+                    help="Its share of the variance of the realizations.",
+                    format="%.0f%%",
+                    min_value=0,
+                    max_value=100,
+                )
+            },
+            key="record",
+        )
+        st.caption(
+            "An imputed value is the range that holds 90% of its realizations, or its likeliest choices. "
+            "Finding the record with the largest share would narrow the histogram most."
+        )
+
+
+def _record(well: pd.Series, explanation: Explanation) -> pd.DataFrame:
+    record = explanation.record
+    properties = pd.DataFrame(
+        {
+            "Property": record["property"],
+            "Value": record["value"],
+            "Source": record["imputed"].map({True: "Imputed", False: ""}),
+            "Share of spread": 100 * record["property"].map(explanation.narrowing).astype(float),
+        }
+    ).sort_values("Share of spread", ascending=False, kind="stable")
+    facts = [
+        (label, f"{well[name]:.5f}" if isinstance(well[name], float) else str(well[name]), "")
+        for name, label in _FACTS.items()
+        if pd.notna(well.get(name))
+    ]
+    return pd.concat([properties, pd.DataFrame(facts, columns=properties.columns[:3])], ignore_index=True)
+
+
+@st.cache_resource(show_spinner=False)
+def warm_up(_run: SavedRecord, _position: int) -> None:
+    """Open one well unseen, which loads the libraries and kernels that the first click would wait for."""
+
+    def rehearse() -> None:
+        with suppress(LeakcoreError):
+            explanation = explain_saved(_run, _position, load_model(_run.model_path))
+            realization_histogram(explanation.probabilities).to_json()
+
+    threading.Thread(target=rehearse, daemon=True).start()

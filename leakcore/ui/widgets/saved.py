@@ -1,0 +1,87 @@
+"""Saved runs and models as lists, with what can be done to each."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from leakcore.store.saved import SavedRecord
+from leakcore.store.serialization import opening
+from leakcore.store.workspace import Model
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.session import open_run, workspace
+from leakcore.water import model as water_model
+from leakcore.wells import model as well_model
+
+_PAGES = {"wells": "pages/wells.py", "water": "pages/groundwater.py"}
+_ICONS = {"wells": ":material/oil_barrel:", "water": ":material/water_drop:"}
+_NOUNS = {"wells": "wells", "water": "samples"}
+_LOADERS: dict[str, Callable[[bytes], Model]] = {
+    "wells": well_model.load_model,
+    "water": water_model.load_model,
+}
+_A_PAGE = 8
+
+
+def saved_list(items: Sequence[SavedRecord], key: str) -> None:
+    """Runs or models, a page at a time."""
+    pages = -(-len(items) // _A_PAGE)
+    listing = st.container(key=key)
+    page = st.pagination(pages, key=f"{key}.page.{pages}") if pages > 1 else 1
+    for saved in items[(page - 1) * _A_PAGE : page * _A_PAGE]:
+        with listing.container(border=True, horizontal=True, vertical_alignment="center"):
+            _entry(saved)
+
+
+def _entry(saved: SavedRecord) -> None:
+    with st.container(gap=None):
+        badge = f" {text.SYNTHETIC}" * saved.synthetic
+        st.markdown(f"{_ICONS[saved.kind]} **{text.plain(saved.name)}**{badge}")
+        if saved.rows:
+            text.caption(
+                f"{text.counted(saved.rows, _NOUNS[saved.kind])} · {saved.model_name} · {saved.when}"
+            )
+        else:
+            text.caption(f"For {_NOUNS[saved.kind]} · {saved.input_name or 'added as a file'} · {saved.when}")
+    if saved.rows and st.button("Open", key=f"open.{saved.id}"):
+        open_run(saved)
+        st.switch_page(_PAGES[saved.kind])
+    with st.popover("Details", type="tertiary", key=f"details.{saved.id}"):
+        facts = [
+            f"{topic}: {words}" for topic, words in saved.about().items() if topic not in ("Run", "Model")
+        ]
+        text.lines([*saved.summary, *facts])
+        st.download_button(
+            "Model file",
+            lambda: _model_bytes(saved),
+            f"{saved.model_name}.model",
+            key=f"model.{saved.id}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    with st.popover("Delete", type="tertiary", key=f"delete.{saved.id}"):
+        st.markdown(f"This cannot be undone. {_what_goes(saved)}")
+        st.button("Delete for good", key=f"sure.{saved.id}", on_click=workspace().delete, args=(saved,))
+
+
+def _what_goes(saved: SavedRecord) -> str:
+    if not saved.rows:
+        return "Runs keep their own copy of the model."
+    plans = " Its saved field plans go too, but field results stay." * (saved.kind == well_model.KIND)
+    return f"The run's copy of your file goes with it.{plans}"
+
+
+def _model_bytes(saved: SavedRecord) -> bytes:
+    with opening(saved.model_path):
+        return saved.model_path.read_bytes()
+
+
+def model_importer() -> None:
+    """Take in a model file that was trained by command, or by a colleague."""
+    with st.expander("Add a model file"):
+        kind = st.segmented_control("It is a model of", _PAGES, default=well_model.KIND, required=True)
+        file = st.file_uploader("Model file", key="workspace.import", label_visibility="collapsed")
+        if not st.button("Add", disabled=file is None) or file is None:
+            return
+        with text.reported():
+            workspace().save_model(kind, _LOADERS[kind](file.getvalue()))
+            st.rerun()

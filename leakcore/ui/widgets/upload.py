@@ -1,0 +1,276 @@
+"""Taking a user's file: the uploader, its questions and corrections, and how the file was read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from types import MappingProxyType
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from leakcore.errors import LeakcoreError
+from leakcore.store.inputs import Inputs, Reader
+from leakcore.tables.columns.fields import Field, template
+from leakcore.tables.reading import IGNORE, Ambiguous, Reading, ReadOptions, Upload
+from leakcore.tables.units import units_for
+from leakcore.ui.figures.style import BLUE
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.charts import chart
+from leakcore.ui.widgets.session import workspace
+from leakcore.ui.widgets.tables import download_menu
+from leakcore.water.analytes import REPORTED
+from leakcore.water.reading.unit_checks import unit_choices
+from leakcore.workflows.intake import Intake
+
+_KINDS = "CSV or other text, Excel, Parquet, a zip, GeoPackage or GeoJSON. It stays on this machine."
+_NO_EXTRAS: Mapping[str, str] = MappingProxyType({})
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    """Files that were read, and the intake through which the user can correct how."""
+
+    inputs: Inputs
+    reading: Reading
+    intake: Intake
+
+
+def upload_table(
+    key: str,
+    label: str,
+    reader: Reader,
+    fields: Sequence[Field],
+    *,
+    extras: Mapping[str, str] = _NO_EXTRAS,
+    template_name: str = "template.csv",
+    noun: str = "wells",
+) -> Uploaded | None:
+    """Ask for a file, and for optional `extras` (role: label). None until they have been read."""
+    first, *others = st.columns(1 + len(extras))
+    file = first.file_uploader(label, key=key)
+    seconds = {
+        role: column.file_uploader(words, key=f"{key}.{role}")
+        for column, (role, words) in zip(others, extras.items(), strict=True)
+    }
+    state = f"{key}.intake"
+    if file is None:
+        st.session_state.pop(state, None)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            template_button(fields, template_name, key)
+            st.caption(_KINDS)
+        return None
+
+    given = {role: second for role, second in seconds.items() if second is not None}
+    identity = [each.file_id for each in (file, *given.values())]
+    known, intake = st.session_state.get(state, ([None], None))
+    if known != identity:
+        uploads = {role: Upload(second.name, second.getvalue()) for role, second in given.items()}
+        intake = Intake(workspace(), reader, Inputs(Upload(file.name, file.getvalue()), extras=uploads))
+        st.session_state[state] = identity, intake
+    with st.spinner(f"Reading the {noun}"):
+        outcome = intake.outcome()
+    if isinstance(outcome, LeakcoreError):
+        _ask(outcome, intake, fields, key)
+        if not isinstance(outcome, Ambiguous):
+            template_button(fields, template_name, key)
+        return None
+    _at_a_glance(outcome, noun, intake.recalled)
+    return Uploaded(intake.inputs, outcome, intake)
+
+
+def template_button(fields: Sequence[Field], file_name: str, key: str) -> None:
+    """Offer an empty table with the right headers."""
+    st.download_button(
+        "Template",
+        template(fields),
+        file_name,
+        "text/csv",
+        key=f"{key}.template",
+        on_click="ignore",
+        icon=":material/table:",
+        help="An empty table with headers that leakcore knows. Your own headers will probably do as well.",
+    )
+
+
+def _at_a_glance(reading: Reading, noun: str, recalled: bool) -> None:
+    rows, assumed = len(reading.data), int(reading.matches["assumed"].sum())
+    unplaced = int(reading.data.filter(["latitude"]).isna().to_numpy().sum())
+    doubts = {
+        f"{text.counted(sum(reading.left_out.values()), 'rows')} left out": reading.left_out,
+        f"{unplaced:,} with no location": unplaced,
+        f"{text.counted(assumed, 'units')} assumed": assumed,
+        text.counted(len(reading.problems), "problems"): len(reading.problems),
+    }
+    read = f"{text.counted(rows, noun)} read from {text.counted(reading.rows_in, 'rows')}"
+    badges = [f":green-badge[:material/check: {read}]", *[text.SYNTHETIC] * reading.synthetic]
+    badges += [f":orange-badge[{doubt}]" for doubt, applies in doubts.items() if applies]
+    badges += [":blue-badge[Your corrections for an earlier file with these headers apply]"] * recalled
+    st.markdown(f"{' '.join(badges)} :small[:gray[See how the file was read below.]]")
+
+
+def _ask(problem: LeakcoreError, intake: Intake, fields: Sequence[Field], key: str) -> None:
+    answerable = isinstance(problem, Ambiguous) and bool(problem.choices)
+    if isinstance(problem, Ambiguous):
+        text.warning(text.without_options(problem.question))
+        with st.container(horizontal=True):
+            for number, (words, answer) in enumerate(problem.choices.items()):
+                st.button(text.plain(words), key=f"{key}.{number}", on_click=intake.answer, args=(answer,))
+    else:
+        text.error(problem)
+    if intake.headers:
+        with st.expander("Say what the columns are", expanded=not answerable):
+            correction_form(intake, fields, key)
+
+
+def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
+    """Let the user correct one column at a time. The file is read again after each."""
+    labels = {IGNORE: "Not used (kept as it is)"} | {field.name: field.label for field in fields}
+    outcome = intake.outcome()
+    matched = dict(outcome.matches[["header", "field"]].to_numpy()) if isinstance(outcome, Reading) else {}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        header = st.selectbox(
+            "Column",
+            dict.fromkeys([*intake.headers, *matched]),
+            None,
+            key=f"{key}.column",
+            placeholder="Choose one",
+        )
+        now = matched.get(header)
+        name = st.selectbox(
+            "Read as",
+            labels,
+            list(labels).index(now) if now in labels else None,
+            format_func=labels.__getitem__,
+            key=f"{key}.field.{header}",
+            placeholder="",
+            disabled=header is None,
+        )
+        units = next((_units(field) for field in fields if field.name == name), [])
+        unit = st.selectbox(
+            "Unit",
+            units,
+            None,
+            key=f"{key}.unit.{header}.{name}",
+            placeholder="From header" if units else "",
+            accept_new_options=True,
+            disabled=not units,
+            width=140,
+        )
+        st.button(
+            "Correct",
+            key=f"{key}.correct",
+            on_click=intake.correct,
+            args=(header, name, unit),
+            disabled=not name,
+        )
+    _whole_file(intake, key)
+
+
+def _units(field: Field) -> list[str]:
+    return list(unit_choices(REPORTED[field.name]) if field.name in REPORTED else units_for(field.unit))
+
+
+def _whole_file(intake: Intake, key: str) -> None:
+    options = intake.inputs.options
+    crs = f"{key}.crs.{options.crs}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Coordinate system, if the file has eastings and northings",
+            options.crs or "",
+            key=crs,
+            placeholder="Such as EPSG:26911",
+            on_change=lambda: intake.answer(ReadOptions(crs=st.session_state[crs].strip())),
+        )
+        if options != ReadOptions():
+            st.button("Forget my corrections", key=f"{key}.forget", on_click=intake.forget)
+    if options.mapping:
+        said = "; ".join(
+            f"{header.removeprefix('@')} = {target}" for header, target in options.mapping.items()
+        )
+        text.caption(
+            f"Your corrections: {said}. Columns and units are remembered for files with these headers."
+        )
+
+
+def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
+    """Show the reading, with the controls that correct it."""
+    reading, key = uploaded.reading, f"{key}.reading"
+    st.subheader("How the file was read", anchor=False)
+    remarks = [f"{count:,} left out: {why}." for why, count in reading.left_out.items()]
+    if remarks := [*remarks, *map(text.without_options, reading.notes)]:
+        text.lines(remarks)
+    left, right = st.columns([7, 5])
+    with left, st.card("Columns and units"):
+        st.dataframe(_columns(reading, fields), hide_index=True, row_height=28, key=f"{key}.columns")
+        correction_form(uploaded.intake, fields, key)
+    with right, st.card("Missing values"):
+        shares = blank_shares(reading.data, fields)
+        if shares.any():
+            chart(
+                missing_figure(shares),
+                "Fields that are complete, or that the file lacks altogether, have no bar.",
+                key=f"{key}.gaps",
+            )
+        else:
+            st.caption("No field that the file gives has a blank.")
+    if len(reading.problems):
+        _problems(reading, key)
+
+
+def _columns(reading: Reading, fields: Sequence[Field]) -> pd.DataFrame:
+    labels = {field.name: field.label for field in fields}
+    matches = reading.matches.sort_values("assumed", ascending=False, kind="stable")
+    rows = [
+        (header, labels.get(name, name), f"{unit} (assumed)" if assumed else unit)
+        for header, name, unit, assumed in matches[["header", "field", "unit", "assumed"]].to_numpy()
+    ]
+    rows += [
+        (header, "(kept as it is)", "") for header in reading.own if header not in set(matches["header"])
+    ]
+    return pd.DataFrame(rows, columns=["Your column", "Read as", "Unit"])
+
+
+def _problems(reading: Reading, key: str) -> None:
+    kinds = reading.problems.groupby(["column", "action"], observed=True, sort=False)
+    summary = kinds.agg(rows=("row", "size"), row=("row", "first"), value=("value", "first")).reset_index()
+    titles = ["Column", "What was done", "Rows", "First row", "Its value"]
+    card = st.card("Problems", caption="The report lists each one: its row, column, value and what was done.")
+    with card.header_extras:
+        download_menu(
+            reading.problems,
+            f"{PurePath(reading.name).stem}_problems",
+            key=f"{key}.problems",
+            extensions=(".csv", ".xlsx"),
+            label="Problem report",
+            primary=False,
+        )
+    card.dataframe(summary.set_axis(titles, axis=1), hide_index=True, placeholder="", key=f"{key}.kinds")
+
+
+def blank_shares(data: pd.DataFrame, fields: Sequence[Field]) -> pd.Series:
+    """By label, the share of blanks in each field that has any value at all."""
+    shares = pd.Series({f.label: data[f.name].isna().mean() for f in fields if f.name in data}, dtype=float)
+    return shares[shares < 1]
+
+
+def missing_figure(shares: pd.Series) -> go.Figure:
+    """A bar for each field with blanks, the gappiest on top."""
+    gappy = shares[shares > 0].sort_values()
+    words = [f"{share:.0%}" if share >= 0.01 else "under 1%" for share in gappy]
+    bars = go.Bar(
+        x=gappy.to_numpy(),
+        y=gappy.index,
+        text=words,
+        orientation="h",
+        marker_color=BLUE,
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return go.Figure(bars).update_layout(
+        height=60 + 24 * len(gappy),
+        margin={"l": 0, "r": 30, "t": 0, "b": 0},
+        xaxis={"range": [0, 1], "tickformat": ".0%", "title": "Rows with no value"},
+        yaxis={"dtick": 1},
+    )

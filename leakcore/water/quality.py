@@ -1,0 +1,110 @@
+"""Whether samples are fit to screen: their charge balance, and the analytes that they have."""
+
+import numpy as np
+import pandas as pd
+
+from leakcore.errors import LeakcoreError
+from leakcore.tables.reading import Reading, listed
+from leakcore.water.analytes import ANALYTES, METHANE_NOTE
+from leakcore.water.statuses import methane_classes
+
+CATIONS = ("Ca", "Mg", "Na", "K")
+ANIONS = ("Alk", "Cl", "SO4")
+TOLERANCE = 10.0
+"""Per cent. A sample further out of balance is marked."""
+
+# A whole file is in wrong units if, in most of at least ten samples, one side has twice the other's charge,
+# or the ions and a bulk measure of them disagree fivefold.
+_MIN_SAMPLES = 10
+_FILE_TOLERANCE = 100 / 3
+_BULK_TOLERANCE = 5.0
+_BULK_PER_MEQ = {"SC": 100.0, "TDS": 60.0}
+
+
+def milliequivalents(samples: pd.DataFrame) -> pd.DataFrame:
+    """The major ions in meq/L. Potassium is minor, and counts as none where it was not measured."""
+    ions = pd.DataFrame({name: samples[name] * abs(ANALYTES[name].meq_per_mg) for name in CATIONS + ANIONS})
+    return ions.fillna({"K": 0.0})
+
+
+def charge_balance(samples: pd.DataFrame) -> pd.Series:
+    """100 (cations - anions) / (cations + anions); blank where a major ion is missing."""
+    return _imbalance(milliequivalents(samples))
+
+
+def unit_problem(samples: pd.DataFrame) -> str | None:
+    """Why this file's units must be wrong, or None if its ions give no reason to think so."""
+    ions = milliequivalents(samples).dropna()
+    if len(ions) < _MIN_SAMPLES:
+        return None
+    advice = 'Correct the unit in the file, under "How the file was read", or with --map "Header=Ca:ug/L".'
+    typical = _imbalance(ions).median()
+    if abs(typical) > _FILE_TOLERANCE:
+        return (
+            f"The ions do not balance: the median charge balance of {len(ions):,} samples is "
+            f"{typical:+.0f}%, where real water is within {TOLERANCE:.0f}%. {_suspect(ions)} {advice}"
+        )
+    for name, per_meq in _BULK_PER_MEQ.items():
+        ratio = (samples[name] / (per_meq * ions.sum(axis=1) / 2)).dropna()
+        if len(ratio) >= _MIN_SAMPLES and not 1 / _BULK_TOLERANCE < ratio.median() < _BULK_TOLERANCE:
+            return (
+                f"{ANALYTES[name].label} is typically {ratio.median():.2g} times what the major ions imply, "
+                f"so either it or they are in the wrong unit. {advice}"
+            )
+    return None
+
+
+def _imbalance(ions: pd.DataFrame) -> pd.Series:
+    cations, anions = (ions[list(side)].sum(axis=1, skipna=False) for side in (CATIONS, ANIONS))
+    return 100 * (cations - anions) / (cations + anions)
+
+
+def _suspect(ions: pd.DataFrame) -> str:
+    """Name the one change of unit that best restores the balance, if any does."""
+    suspects = {ANALYTES[name].label.lower(): (name,) for name in ions} | {
+        "the cations": CATIONS,
+        "the anions": ANIONS,
+    }
+    left = {}
+    for who, names in suspects.items():
+        from_meq = [1 / abs(ANALYTES[name].meq_per_mg) for name in names]
+        for unit, factors in {"ug/L": [1e-3] * len(names), "meq/L": from_meq}.items():
+            changed = ions.assign(**{name: ions[name] * by for name, by in zip(names, factors, strict=True)})
+            left[f"They would balance with {who} in {unit}."] = np.abs(_imbalance(changed)).median()
+    best = min(left, key=left.__getitem__)
+    return best if left[best] <= TOLERANCE else "A column is probably in the wrong unit."
+
+
+def validation_error(reading: Reading) -> str | None:
+    """Why this file can be neither scored nor trained on, or None."""
+    if reading.data[["CH4", METHANE_NOTE]].isna().all(axis=None):
+        return (
+            f"{reading.name} holds no dissolved methane results, so there is nothing to screen. If it has "
+            'them under another name, say so under "How the file was read", or with --map "Header=CH4:mg/L".'
+        )
+    problem, high = unit_problem(reading.data), methane_classes(reading.data)[1]
+    if problem and high.any():
+        names = listed(reading.data.loc[high].sort_values("CH4", ascending=False)["sample_id"].tolist())
+        return f"{problem} As the file stands, methane is 10 mg/L or more in {names}."
+    return problem
+
+
+def screenable_samples(reading: Reading) -> pd.DataFrame:
+    """The clean samples, unless the file has no methane or is in wrong units."""
+    if reason := validation_error(reading):
+        raise LeakcoreError(reason)
+    return reading.data
+
+
+def quality_summary(reading: Reading) -> list[str]:
+    """What a file offers the screen, as lines of text."""
+    _, high = methane_classes(reading.data)
+    balance = charge_balance(reading.data).dropna()
+    lines = [f"Samples with 10 mg/L of methane or more: {high.sum():,}."]
+    if len(balance):
+        lines.append(
+            f"Charge balance: median {balance.median():+.1f}%; {(balance.abs() > TOLERANCE).sum():,} of the "
+            f"{len(balance):,} with all major ions are over {TOLERANCE:.0f}% out."
+        )
+    reason = validation_error(reading)
+    return [*lines, f"It cannot be scored as it is. {reason}"] if reason else lines

@@ -1,0 +1,190 @@
+"""A row for each result: the Water Quality Portal, EQuIS, Colorado's ECMC, NWIS and other laboratories."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from leakcore.tables.columns.cells import Cells
+from leakcore.tables.columns.fields import key
+from leakcore.tables.columns.matching import mapped, match_headers, recogniser, stated_unit
+from leakcore.tables.reading import IGNORE, counted
+from leakcore.tables.text import is_missing
+from leakcore.water.analytes import METHANE_NOTE
+from leakcore.water.reading.coded import Coded, coded, together
+from leakcore.water.reading.fields import (
+    ABOUT_RESULT,
+    ABOUT_SAMPLE,
+    ANALYTE,
+    IDENTITY,
+    LIMITS,
+    PARAMETER_CODE,
+    QUALIFIERS,
+    RESULT,
+)
+from leakcore.water.reading.names import Name, parameter_code, parameter_names, parse_name, parse_unit
+from leakcore.water.reading.quality_control import (
+    QUALITY_CONTROL,
+    called_water,
+    note_surface_water,
+    reasons,
+    water_rows,
+)
+from leakcore.water.reading.replicates import choose, methane_notes
+from leakcore.water.reading.results import REJECTED, ResultMetadata, read_results, truth
+from leakcore.water.reading.samples import Samples, block_heads, group_results, identities
+from leakcore.water.reading.unit_checks import AnalyteHeader, corrected, note_look_alikes
+
+OTHER_ANALYTE = "not an analyte that the screening uses"
+LOOK_ALIKE = "its name holds an analyte's, but it measures something else"
+_NOT_IN_THE_WATER = re.compile("suspended|sediment|particulate|vapou?r|leach|tclp|splp|solid")
+_SPIKES = ("sc", "sur", "surr", "is", "tic", "spike", "surrogate")
+_REJECTIONS = ("rejected", "q", "x")  # the last two are the USGS's data quality indicators
+
+
+def is_long(cells: Cells) -> bool:
+    """Whether one column names analytes and another holds their results."""
+    corrections = mapped(cells)
+    free = [header for header in cells.headers if header not in corrections]
+    targets = {target for target, _ in corrections.values()}
+    return all(
+        any(field.name in targets for field in fields) or any(map(recogniser(fields), free))
+        for fields in ((ANALYTE, PARAMETER_CODE), (RESULT,))
+    )
+
+
+def read_long(cells: Cells) -> Samples:
+    """Gather the results of each sample. Every row ends in a sample's value or is left out with a reason."""
+    matches = match_headers(cells, (*IDENTITY, *ABOUT_SAMPLE, *ABOUT_RESULT))
+    headers = {field: match.header for field, match in matches.items()}
+    if not {"sample_id", "site_id"} & headers.keys():
+        raise cells.refusal(
+            f"{cells.name} has a row for each result, but no column says which sample a result is from. "
+            'Name it with --map "Their header=sample_id".'
+        )
+    kept = water_rows(cells, headers)
+    headings = _headings(cells, headers)
+    passed_over = (
+        heading.key for heading in headings.take(np.flatnonzero(kept)).values if heading.name.is_look_alike
+    )
+    note_look_alikes(cells, list(dict.fromkeys(passed_over)))
+    about = identities(cells, matches)
+    if (heads := block_heads(cells, about, headings.codes)) is not None:
+        about = about.fillna(about.take(heads).reset_index(drop=True))
+        cells.leave_out(kept & ~kept[heads], "its sample is left out")
+        kept &= kept[heads]
+    for why, header, unwanted in _unwanted(cells, headers, headings, about):
+        cells.leave_out(unwanted & kept, why, header)
+        kept &= ~unwanted
+    rows = np.flatnonzero(kept)
+    if not rows.size:
+        raise cells.refusal(
+            f"{cells.name} holds no result for methane or another analyte in water. {reasons(cells)}"
+        )
+
+    results = read_results(cells, headers["result"], rows, headings.take(rows), _described(headers))
+    fault = results.table["fault"]
+    for why in filter(None, fault.unique()):
+        cells.leave_out(rows[fault == why], why, headers["result"])
+    sample, samples = group_results(cells, headers, about.take(rows))
+    usable = (fault == "").to_numpy()
+    chosen = choose(cells, results.table[usable], sample[usable], len(samples))
+    named = headers.get("analyte") or headers["parameter_code"]
+    cells.leave_out(rows[usable][~chosen.used], "the sample has a result that is preferred", named)
+
+    used = counted(chosen.used.sum(), "result")
+    cells.notes.insert(0, f"{used} used, in {counted(len(samples), 'sample')}.")
+
+    positions = rows[np.unique(sample, return_index=True)[1]]
+    note_surface_water(cells, headers, positions)
+    taken = {m.header for m in matches.values() if m.field not in {field.name for field in ABOUT_SAMPLE}}
+    own = [h for h in cells.headers if h not in taken and _of_the_sample(cells, h, rows, positions[sample])]
+    data = samples.join(chosen.values)
+    data[METHANE_NOTE] = methane_notes(cells, results.table, sample, chosen.values)
+    return Samples(data, positions, [*matches.values(), *results.matches], own)
+
+
+def _headings(cells: Cells, headers: Mapping[str, str]) -> Coded[AnalyteHeader]:
+    """What each row is a result of. The user corrects a name by mapping it with "@" in front."""
+    defined = parameter_names(cells.preamble)
+    corrections = {key(name): to for name, to in cells.options.mapping.items() if name.startswith("@")}
+    _, told = mapped(cells).get(headers["result"], ("", ""))
+    default = parse_unit(told or stated_unit(cells, headers["result"])) or Name()
+    if told and not default.unit:
+        raise cells.refusal(f'"{told}" is not a unit of concentration. Use mg/L or ug/L.')
+
+    def heading(text: str, code: str, fraction: str, speciation: str, in_water: bool) -> AnalyteHeader:
+        coded_as = parse_name(defined.get(parameter_code(code or text), ""))
+        name = parse_name(text) if text and not text.isdigit() else coded_as
+        if name.analyte and name.analyte == coded_as.analyte:
+            name = replace(
+                coded_as, unit=name.unit or coded_as.unit, understood=name.understood and coded_as.understood
+            )
+        name = _with_fraction(name, fraction)
+        name = replace(
+            name,
+            unit=name.unit or default.unit,
+            basis=parse_name(speciation).basis or name.basis or default.basis,
+        )
+        found = AnalyteHeader(f"@{text or code}", name, in_water=in_water)
+        target, _, unit = corrections.get(key(found.key), "").partition(":")
+        if key(target) == IGNORE:
+            return replace(found, name=Name())
+        return corrected(cells, found, target, unit) if target else found
+
+    names = coded(cells, headers.get("analyte"), keep_markers=True)  # "NA" is sodium
+    described = (coded(cells, headers.get(field)) for field in ("parameter_code", "fraction", "speciation"))
+    in_water = Coded((False, True), called_water(cells, headers).astype(np.int8))
+    return together(heading, names, *described, in_water)
+
+
+def _with_fraction(name: Name, text: str) -> Name:
+    if _NOT_IN_THE_WATER.search(key(text)):
+        return replace(name, understood=False)
+    said = "total" if key(text) == "true" else parse_name(text).fraction  # a spreadsheet's reading of "T"
+    return name if name.fraction == "dissolved" or not said else replace(name, fraction=said)
+
+
+def _unwanted(
+    cells: Cells, headers: Mapping[str, str], headings: Coded[AnalyteHeader], about: pd.DataFrame
+) -> list[tuple[str, str, np.ndarray]]:
+    """Each reason to leave a row out before its result is read, with the header and the rows concerned."""
+
+    def where(field: str, values: tuple[str, ...]) -> tuple[str, np.ndarray]:
+        header = headers.get(field)
+        return header or "", coded(cells, header).array(lambda text: key(text) in values)
+
+    named = headers.get("analyte") or headers["parameter_code"]
+    unreportable = coded(cells, headers.get("reportable")).array(lambda text: truth(text) is False)
+    return [
+        (QUALITY_CONTROL, *where("result_type", _SPIKES)),
+        (LOOK_ALIKE, named, headings.array(lambda heading: heading.name.is_look_alike)),
+        (OTHER_ANALYTE, named, headings.array(lambda heading: not heading.name.is_result)),
+        ("marked as not reportable", headers.get("reportable", ""), unreportable),
+        (REJECTED, *where("result_status", _REJECTIONS)),
+        ("no sample ID and no site", "", about[["sample_id", "site_id"]].isna().all(axis=1).to_numpy()),
+    ]
+
+
+def _described(headers: Mapping[str, str]) -> ResultMetadata:
+    units = [headers.get(f"{limit.name}_unit") or headers.get("limit_unit") for limit in LIMITS]
+    return ResultMetadata(
+        headers.get("unit"),
+        [headers[field.name] for field in QUALIFIERS if field.name in headers],
+        headers.get("censored"),
+        headers.get("detected"),
+        [
+            (headers[limit.name], unit)
+            for limit, unit in zip(LIMITS, units, strict=True)
+            if limit.name in headers
+        ],
+    )
+
+
+def _of_the_sample(cells: Cells, header: str, rows: np.ndarray, first: np.ndarray) -> bool:
+    """Whether a column says something, and the same thing on all the rows of each sample."""
+    text, codes = cells.distinct(header)
+    given = np.append(~is_missing(text), False)[codes[rows]]
+    return bool(given.any() and (codes[rows] == codes[first])[given].all())

@@ -1,0 +1,223 @@
+"""What a file says about a sample apart from its chemistry: its names, day, place and label."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from leakcore.geo.coordinates import COORDINATE_FIELDS, locate
+from leakcore.tables.columns import read_column
+from leakcore.tables.columns.cells import Cells, Match, read_cells
+from leakcore.tables.columns.dates import read_dates
+from leakcore.tables.columns.fields import key
+from leakcore.tables.columns.matching import match_headers, recogniser
+from leakcore.tables.reading import IGNORE, Reading, Source, counted, listed
+from leakcore.water.analytes import IMPACTED, NATURAL
+from leakcore.water.reading.coded import coded, numbered
+from leakcore.water.reading.fields import LABEL, SAMPLE_ID, SITE_ID
+from leakcore.water.reading.results import truth
+from leakcore.water.sites import name_codes
+
+_LABELS = {
+    **dict.fromkeys(("impacted", "knownimpacted", "affected"), IMPACTED),
+    **dict.fromkeys(("natural", "background", "baseline"), NATURAL),
+    **{no + impacted: NATURAL for no in ("non", "not", "un") for impacted in ("impacted", "affected")},
+    **dict.fromkeys(("", "unlabelled", "unlabeled", "unknown", "blank"), ""),
+}
+_TIME = r"(\d{1,2}):(\d\d)"
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The clean table, the first row of each sample, and the headers to keep as they are."""
+
+    data: pd.DataFrame
+    positions: np.ndarray
+    matches: list[Match]
+    own: list[str]
+
+
+def identities(cells: Cells, matches: dict[str, Match]) -> pd.DataFrame:
+    """For every row: sample_id, site_id, sample_date, latitude, longitude and label.
+
+    A "label" column that holds no label at all is something else, and is taken out of `matches`.
+    """
+    blank = pd.Series(None, pd.RangeIndex(len(cells)), "str")
+    names = {
+        f.name: read_column(cells, matches[f.name], f) if f.name in matches else blank
+        for f in (SAMPLE_ID, SITE_ID)
+    }
+    date = matches.get("sample_date")
+    places = locate(cells, matches)
+    labels = _labels(cells, matches[LABEL.name].header) if LABEL.name in matches else None
+    if labels is None:
+        matches.pop(LABEL.name, None)
+    return pd.DataFrame(
+        {
+            **names,
+            "sample_date": read_dates(cells, date.header) if date else np.full(len(cells), "NaT", "M8[s]"),
+            "latitude": places.latitude,
+            "longitude": places.longitude,
+            "label": blank if labels is None else labels,
+        }
+    )
+
+
+def _labels(cells: Cells, header: str) -> pd.Series | None:
+    def label(text: str) -> str | None:
+        if key(header).startswith("impact") and truth(text) is not None:
+            return IMPACTED if truth(text) else NATURAL
+        return _LABELS.get(key(text))
+
+    written = coded(cells, header)
+    labels = written.map(label)
+    if None not in labels.values:
+        return pd.Series(labels.array(lambda found: found or None, object), dtype="str")
+    if not any(labels.values):
+        cells.notes.append(
+            f'"{header}" does not say "{IMPACTED}" or "{NATURAL}", so it is not read as a label.'
+        )
+        return None
+    row = labels.array(lambda found: found is None).argmax()
+    raise cells.refusal(
+        f'"{written.values[written.codes[row]][:60]}" in row {cells.rows[row]} of "{header}" is not a label. '
+        f'Write "{IMPACTED}" or "{NATURAL}", or leave it blank; or set the column aside with '
+        f'--map "{header}={IGNORE}".'
+    )
+
+
+def times(cells: Cells, headers: Mapping[str, str]) -> pd.Series:
+    """The time of day as HH:MM, from its own column or from the date's. It tells unnamed samples apart."""
+    written = coded(cells, headers.get("sample_time") or headers.get("sample_date"))
+    text = pd.Series(written.values, dtype="str")
+    if "sample_time" in headers:
+        text = text.str.replace(r"^(\d{1,2})(\d\d)$", r"\1:\2", regex=True)
+    parts = text.str.extract(_TIME + r"(?::\d\d)? ?([AaPp])?")
+    hour, half = parts[0].astype(float), parts[2].str.lower()
+    hour = hour.where(half.isna(), hour % 12 + 12 * (half == "p"))
+    clock = hour.astype("Int64").astype("str").str.zfill(2) + ":" + parts[1]
+    return clock.take(written.codes).reset_index(drop=True)
+
+
+def with_ids(samples: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
+    """Name each sample that has no ID after its site, day and time, or else after its place in the file."""
+    unnamed = samples[samples["sample_id"].isna()]
+    if unnamed.empty:
+        return samples
+    day = " " + unnamed["sample_date"].dt.strftime("%Y-%m-%d")
+    made = unnamed["site_id"] + day.fillna("") + (" " + time[unnamed.index]).fillna("")
+    made = made.fillna("sample " + (unnamed.index.to_series() + 1).astype("str"))
+    return samples.assign(sample_id=samples["sample_id"].fillna(made))
+
+
+def group_results(
+    cells: Cells, headers: Mapping[str, str], about: pd.DataFrame
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """The number of each row's sample, and the samples. `about` has the identities of the rows concerned.
+
+    A sample is one ID at one site on one day. Without an ID, the time of day stands in for it.
+    """
+    ids, sites = name_codes(about["sample_id"]), name_codes(about["site_id"])
+    days = pd.factorize(about["sample_date"])[0]
+    sites, days = _filled_down(sites, ids), _filled_down(days, ids)
+    about = about.assign(time=times(cells, headers).take(about.index).where(ids < 0))
+    sample, first = numbered(ids, sites, days, pd.factorize(about["time"])[0])
+
+    types = coded(cells, headers.get("sample_type")).take(about.index.to_numpy()[first])
+    in_field = types.array(lambda text: key(text).startswith("fieldmsr"))  # the portal's "Field Msr/Obs"
+    joined = _with_field_readings(sites[first], days[first], in_field)
+    if (moved := joined != np.arange(len(joined))).any():
+        sets = counted(moved.sum(), "set")
+        cells.notes.append(f"{sets} of field readings joined the laboratory sample of that site and day.")
+        about.loc[moved[sample], ["sample_id", "time"]] = None
+        sample = numbered(joined[sample])[0]
+    samples = about.groupby(sample).first()
+    return sample, with_ids(samples.drop(columns="time"), samples["time"])
+
+
+def block_heads(cells: Cells, about: pd.DataFrame, analytes: np.ndarray) -> np.ndarray | None:
+    """If each sample is named on its first row only, as in merged cells: that row, for every row."""
+    named = about[["sample_id", "site_id"]].notna().any(axis=1).to_numpy()
+    if named.all() or not named[0] or (named[1:] & named[:-1]).sum() > (~named).sum():
+        return None
+    heads = np.maximum.accumulate(np.where(named, np.arange(len(named)), 0))
+    named_twice = about.loc[named, ["sample_id", "site_id", "sample_date"]].duplicated().any()
+    if named_twice or len(numbered(heads, analytes)[1]) < 0.75 * len(heads):
+        return None  # the rows without a name look like other samples
+    cells.notes.append("Rows without a sample's name are read as part of the sample above them.")
+    return heads
+
+
+def _filled_down(codes: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """A site or a date is often given on a sample's first row only."""
+    filled = pd.Series(codes).where(codes >= 0).groupby(ids).ffill().fillna(-1)
+    return np.where(ids < 0, codes, filled).astype(np.int64)
+
+
+def _with_field_readings(sites: np.ndarray, days: np.ndarray, in_field: np.ndarray) -> np.ndarray:
+    """The sample that each stands for: itself, or for field readings the one bottle filled on that visit."""
+    visit = numbered(sites, days)[0]
+    bottles = np.flatnonzero(~in_field & (sites >= 0) & (days >= 0))
+    bottle = np.zeros(len(visit), int)
+    bottle[visit[bottles]] = bottles
+    alone = np.bincount(visit[bottles], minlength=len(visit)) == 1
+    return np.where(in_field & alone[visit], bottle[visit], np.arange(len(visit)))
+
+
+_FIELDS = (SITE_ID, *COORDINATE_FIELDS)
+_PLACE = ["latitude", "longitude"]
+
+
+def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
+    """Give each sample its site's coordinates where it has none, and the site's other columns as its own."""
+    cells = read_cells(source, samples.options, known=recogniser(_FIELDS), role="stations")
+    stations = _read_stations(cells)
+    sites = reading.data["site_id"]
+    if sites.isna().all():
+        raise samples.refusal(f"{reading.name} names no sites, so it cannot be joined to {stations.name}.")
+    first = stations.data.dropna(subset="site_id").sort_values("latitude", key=pd.isna, kind="stable")
+    first = first.drop_duplicates("site_id")
+    found = pd.Series(first.index, first["site_id"]).reindex(_site_key(sites)).fillna(-1).to_numpy(int)
+    unknown = list(sites[found < 0].dropna().unique())
+    if (found < 0).all():
+        raise samples.refusal(
+            f"{stations.name} lists none of the {counted(len(unknown), 'site')} of {reading.name}, such as "
+            f"{listed(unknown, 2)}. Use the station file of the same download."
+        )
+    places = stations.data[_PLACE].reindex(found).reset_index(drop=True)
+    placed = reading.data["latitude"].isna() & places["latitude"].notna()
+    notes = [f"{counted(placed.sum(), 'sample')} located by {stations.name}."]
+    notes += [f"Not in {stations.name}: {listed(unknown)}."] * bool(unknown)
+    own = stations.own.reindex(found).reset_index(drop=True).dropna(axis=1, how="all")
+    problems = stations.problems.assign(
+        column=f"{stations.name}: " + stations.problems["column"].astype("str")
+    )
+    return replace(
+        reading,
+        data=reading.data.fillna(places),
+        own=reading.own.join(own.drop(columns=reading.own.columns, errors="ignore")),
+        notes=(*reading.notes, *notes),
+        problems=pd.concat([reading.problems, problems], ignore_index=True),
+    )
+
+
+def _read_stations(cells: Cells) -> Reading:
+    matches = match_headers(cells, _FIELDS)
+    places = locate(cells, matches)
+    if SITE_ID.name not in matches or np.isnan(places.latitude).all():
+        raise cells.refusal(
+            f"{cells.name} must give each site's ID, latitude and longitude. Its headers are "
+            f'{listed(cells.headers)}. Name a column with --map "@stations Their header=site_id".'
+        )
+    site = _site_key(read_column(cells, matches[SITE_ID.name], SITE_ID))
+    data = pd.DataFrame({"site_id": site, "latitude": places.latitude, "longitude": places.longitude})
+    distinct = data.dropna().drop_duplicates()
+    moved = distinct.index[distinct.duplicated("site_id")].to_numpy()
+    cells.note(moved, matches[SITE_ID.name].header, "listed earlier at another place, which is the one used")
+    return cells.reading(data, matches.values())
+
+
+def _site_key(sites: pd.Series) -> pd.Series:
+    """Letter case, and the leading zeros that a spreadsheet takes off, do not tell sites apart."""
+    return sites.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)

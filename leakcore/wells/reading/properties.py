@@ -1,0 +1,102 @@
+"""A well's properties as the models need them: one spelling for each category, and ages from dates."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from leakcore.tables.columns import keyword, read_categories, read_column
+from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.fields import Field, key
+from leakcore.tables.columns.matching import mapped
+from leakcore.tables.columns.numbers import sampled_sizes
+from leakcore.tables.text import as_text, to_mask
+from leakcore.wells.reading.fields import AGES_AT
+
+CHECKED_TOGETHER = ("abandonment_date", "trajectory")
+"""The fields whose cells `derive` may yet quote in a problem."""
+
+_AGES = {"spud_date": "age_months", "abandonment_date": "months_since_abandonment"}
+_STATUSES = {"suspended": "suspension", "reentered": "re-entered"} | {
+    key(spelling): status
+    for status, spellings in (
+        ("reccertified", ("rec certified", "reclamation certified")),
+        ("recexempt", ("rec exempt", "reclamation exempt")),
+    )
+    for spelling in spellings
+}
+_TRAJECTORIES = (("horiz|^hz?$", (1.0, np.nan)), ("dev|dir|slant|^d$", (0.0, 1.0)), ("vert|^v$", (0.0, 0.0)))
+"""Words for a trajectory, and whether it is (horizontal, deviated). Vendors differ on horizontal wells."""
+_MOST_MONTHS = 1_800
+
+
+def grade(text: str) -> str:
+    """One spelling for a casing grade.
+
+    >>> grade("j055"), grade("J-55"), grade("P 110")
+    ('J55', 'J55', 'P110')
+    """
+    return re.sub(r"(?<!\d)0+(?=\d)", "", key(text).upper())
+
+
+def read_property(cells: Cells, match: Match, field: Field) -> pd.Series:
+    if field.name.endswith("_grade"):
+        return read_categories(cells, match.header, grade)
+    if field.name == "licence_status":
+        return read_categories(cells, match.header, lambda text: _STATUSES.get(key(text), keyword(text)))
+    if field.name == "abandonment_type":
+        return read_categories(cells, match.header, lambda text: keyword(text.replace("&", " and ")))
+    values = read_column(cells, match, field)
+    if field.unit in ("mm", "kg/m") and match.unit != field.unit:
+        # Metric casing tables round to a tenth, so 9 5/8 inches is the same pipe as their 244.5 mm.
+        return values.round(1)
+    return values
+
+
+def settle_ages(cells: Cells, matches: dict[str, Match]) -> dict[str, Match]:
+    """Go by the values where a date's header stands over months, as in the paper, or the reverse."""
+    told, renamed = mapped(cells), {}
+    for date, age in _AGES.items():
+        present = [name for name in (date, age) if name in matches]
+        if len(present) != 1 or (header := matches[present[0]].header) in told:
+            continue
+        sizes = sampled_sizes(cells, header)
+        if present == [date] and 2 * np.sum((sizes > 0) & (sizes < _MOST_MONTHS)) > np.sum(sizes != 0):
+            renamed[date] = Match(header, age, "months", assumed=True)
+        elif present == [age] and 2 * np.isnan(sizes).sum() > len(sizes):
+            dated = pc.match_substring_regex(as_text(cells.sample[header]), r"\d{4}-\d|\w[-/]\w+[-/]\d")
+            if to_mask(dated).any():
+                renamed[age] = Match(header, date)
+    return {match.field: match for match in (renamed.get(name, match) for name, match in matches.items())}
+
+
+def months_before(dates: pd.Series) -> np.ndarray:
+    """Calendar months from each date to January 2022.
+
+    >>> months_before(pd.Series(pd.to_datetime(["2021-12-31", "2023-01-15", None]))).tolist()
+    [1.0, -12.0, nan]
+    """
+    return (np.datetime64(AGES_AT, "M") - dates.to_numpy().astype("datetime64[M]")) / np.timedelta64(1, "M")
+
+
+def derive(cells: Cells, matches: dict[str, Match], columns: dict[str, Any]) -> None:
+    """Add the properties that follow from other columns."""
+    if _AGES.keys() <= columns.keys():
+        early = (columns["abandonment_date"] < columns["spud_date"]).to_numpy()
+        cells.note(early, matches["abandonment_date"].header, "before the spud date, but kept")
+    for date, age in _AGES.items():
+        if date in columns:
+            months = pd.Series(months_before(columns[date]), copy=False)
+            columns[age] = months.fillna(columns[age]) if age in columns else months
+    if "trajectory" in columns:
+        kinds = columns["trajectory"].cat
+        flags = np.full((len(kinds.categories) + 1, 2), np.nan)
+        for pattern, values in reversed(_TRAJECTORIES):
+            flags[:-1][np.asarray(kinds.categories.str.contains(pattern), bool)] = values
+        unknown = (kinds.codes.to_numpy() >= 0) & np.isnan(flags[kinds.codes, 0])
+        cells.note(unknown, matches["trajectory"].header, "not vertical, deviated or horizontal, so not used")
+        for place, name in enumerate(("horizontal", "deviated")):
+            found = pd.Series(flags[kinds.codes, place])
+            columns[name] = columns[name].fillna(found) if name in columns else found

@@ -1,0 +1,174 @@
+"""Wells with a test result, and the ways to divide them without splitting a well."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from leakcore.errors import LeakcoreError
+from leakcore.randomness import stream
+from leakcore.tables.reading import Reading, counted
+from leakcore.wells.features import AGE, DENSITY, Feature, choose_features, feature_table
+from leakcore.wells.reading.fields import NO_LEAK, SERIOUS
+from leakcore.wells.reading.identifiers import licence_keys
+
+IF_IT_LEAKS, SERIOUS_LEAK = "serious, if it leaks", "serious leak"
+FOLDS = 5
+FEWEST_OF_A_CLASS = 20
+MOST_FEATURES = 256
+"""A tree's node names its feature in one byte."""
+_FEWEST_DRY = 0.05
+"""Below this share, "no leak" rows are strays in a table of leak reports, and must not change its meaning."""
+
+Fold = tuple[np.ndarray, np.ndarray]
+"""The rows to learn from, and the rows held out."""
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Tested wells. The index of `table` is each well's position in the reading that it came from."""
+
+    features: tuple[Feature, ...]
+    table: pd.DataFrame
+    serious: np.ndarray
+    leaked: np.ndarray
+    groups: np.ndarray
+    """Rows of one physical well share a number."""
+    counted_density: bool
+    """Whether well density is counted from locations, because the file had none."""
+    unused: tuple[str, ...] = ()
+    """Which labelled rows were set aside, and why."""
+
+    def __len__(self) -> int:
+        return len(self.serious)
+
+    @property
+    def meaning(self) -> str:
+        """What a model of these wells gives the probability of."""
+        return IF_IT_LEAKS if self.leaked.all() else SERIOUS_LEAK
+
+    @property
+    def ages(self) -> np.ndarray | None:
+        """The baseline that a model must beat: age in months, the median where it is missing."""
+        if AGE not in self.table or self.table[AGE].isna().all():
+            return None
+        return self.table[AGE].fillna(self.table[AGE].median()).to_numpy()
+
+    def take(self, rows: np.ndarray) -> "TrainingSet":
+        """The wells at these positions."""
+        parts = {name: getattr(self, name)[rows] for name in ("serious", "leaked", "groups")}
+        return replace(self, table=self.table.iloc[rows], **parts)
+
+
+def training_set_of(reading: Reading, requested: Sequence[str] = ()) -> TrainingSet:
+    """The labelled rows, in an order that does not depend on the file's; refused if unfit to train on."""
+    features = choose_features(reading, requested)
+    labels = reading.data["label"]
+    if labels.isna().all():
+        raise LeakcoreError(
+            f"{reading.name} has no test results to learn from. Add a label column (serious, non serious or "
+            "no leak), or give a second file of test results."
+        )
+    table = feature_table(reading, features)[labels.notna()]
+    rows = sort_wells(reading.data, table)
+    dry = labels[rows.index] == NO_LEAK
+    strays = dry & ~rows["repeat"] & (dry[~rows["repeat"]].mean() < _FEWEST_DRY)
+    reasons = {
+        "repeats of a well's record, which counts once, with its most serious result": rows["repeat"].sum(),
+        f'"no leak" results, too few (under {_FEWEST_DRY:.0%}) to tell how often wells leak': strays.sum(),
+    }
+    unused = tuple(f"Not used: {counted(count, 'row')}, as {why}." for why, count in reasons.items() if count)
+    rows = rows[~(rows["repeat"] | strays)]
+    table, labels, groups = table.loc[rows.index], labels[rows.index], rows["group"].to_numpy()
+    serious = (labels == SERIOUS).to_numpy(bool)
+    _check_labels(reading.name, serious, groups)
+    if all(table[feature.name].nunique() < 2 for feature in features):
+        raise LeakcoreError(
+            f"{reading.name} has no usable well properties: none of age, depth, casing, formation, status or "
+            "production differs between its labelled wells. Add such columns, or say which they are."
+        )
+    by_place = bool(table[DENSITY].isna().all() and table["latitude"].notna().any())
+    # A property that never varies teaches nothing, but it does bound the wells that the model knows.
+    kept = tuple(f for f in features if table[f.name].notna().any() or (by_place and f.name == DENSITY))
+    if len(kept) > MOST_FEATURES:
+        raise LeakcoreError(f"A model takes at most {MOST_FEATURES} features, not {len(kept):,}.")
+    return TrainingSet(kept, table, serious, (labels != NO_LEAK).to_numpy(bool), groups, by_place, unused)
+
+
+def _check_labels(name: str, serious: np.ndarray, groups: np.ndarray) -> None:
+    worst = len(np.unique(groups[serious]))
+    rest = len(np.unique(groups)) - worst
+    counts = f"{worst:,} serious and {rest:,} other labelled wells"
+    if serious.all() or not serious.any():
+        raise LeakcoreError(f"{name} has only one class: {counts}. Training needs wells of both kinds.")
+    if min(worst, rest) < FEWEST_OF_A_CLASS:
+        raise LeakcoreError(
+            f"{name} has too few labels: {counts}. Training needs at least {FEWEST_OF_A_CLASS} of each."
+        )
+
+
+def stratified_group_split(
+    wells: TrainingSet, shares: Sequence[float], random: np.random.Generator
+) -> np.ndarray:
+    """Give each row a part's number. Parts have these `shares` of each class, and no well is cut."""
+    _, groups = np.unique(wells.groups, return_inverse=True)
+    serious = np.bincount(groups, wells.serious) > 0
+    places = np.empty(len(serious))
+    for members in (np.flatnonzero(serious), np.flatnonzero(~serious)):
+        places[random.permutation(members)] = (np.arange(len(members)) + 0.5) / max(len(members), 1)
+    return np.searchsorted(np.cumsum(shares)[:-1], places)[groups]
+
+
+def split(wells: TrainingSet, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of the training (72%), validation (18%) and test (10%) sets."""
+    parts = stratified_group_split(wells, (0.72, 0.18, 0.10), stream(seed, "split"))
+    return np.flatnonzero(parts == 0), np.flatnonzero(parts == 1), np.flatnonzero(parts == 2)
+
+
+def folds(wells: TrainingSet, seed: int, purpose: str = "folds") -> list[Fold]:
+    """Five stratified folds."""
+    parts = stratified_group_split(wells, [1 / FOLDS] * FOLDS, stream(seed, purpose))
+    return [(np.flatnonzero(parts != fold), np.flatnonzero(parts == fold)) for fold in range(FOLDS)]
+
+
+_MOST_ROWS = 10
+"""A licence or a record that more rows share says nothing about which well they are."""
+_NAMELESS = r"ROW \d+ OF FILE "
+
+
+def sort_wells(data: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """For a feature `table`'s rows, in an order that does not depend on the file's: `group` and `repeat`.
+
+    Rows share a group if they have the same key, the same licence or the same record. A repeat has the key or
+    licence, and the record, of another row whose label is at least as serious.
+    """
+    data = data.loc[table.index]
+    record = pd.util.hash_pandas_object(table.drop(columns="well_key"), index=False)
+    rows = data[["well_key", "well_id"]].astype("str")
+    rows = rows.mask(rows["well_key"].str.match(_NAMELESS), axis=0)
+    rows["record"], rows["mildness"] = record, -data["label"].cat.codes
+    rows = rows.sort_values(list(rows))
+    names = [rows["well_key"]]
+    if "licence" in data:
+        names.append(_if_few(licence_keys(data["licence"]).loc[rows.index]))
+    rows["well"] = _connected(names)
+    repeat = rows.sort_values("mildness", kind="stable").duplicated(["well", "record"])
+    group = _connected([rows["well"], _if_few(rows["record"].astype("str"))])
+    return pd.DataFrame({"group": group}, rows.index).assign(repeat=repeat)
+
+
+def _if_few(names: pd.Series) -> pd.Series:
+    return names.where(names.map(names.value_counts()) <= _MOST_ROWS)
+
+
+def _connected(columns: list[pd.Series]) -> np.ndarray:
+    """Number the sets of rows that are linked by sharing a value in any column, in order of appearance."""
+    from scipy.sparse import coo_array, csgraph
+
+    size = len(columns[0])
+    codes = np.array([pd.factorize(column)[0] for column in columns])
+    kinds, rows = np.nonzero(codes >= 0)
+    nodes = size * (1 + len(columns))
+    links = coo_array((np.ones(len(rows)), (rows, size * (1 + kinds) + codes[kinds, rows])), (nodes, nodes))
+    return pd.factorize(csgraph.connected_components(links, directed=False)[1][:size])[0]

@@ -1,0 +1,1 @@
+"""Whole jobs over a workspace, which pages, commands and Python all call."""
