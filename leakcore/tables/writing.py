@@ -13,6 +13,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
+from leakcore.progress import Progress, silent
 from leakcore.tables.formats import (
     COORDINATES,
     Document,
@@ -103,7 +104,12 @@ def _too_long(kind: Format, rows: int) -> str | None:
 
 
 def write_table(
-    table: Table, path: str | Path, *, about: Mapping[str, object] | None = None, layout: Layout = _PLAIN
+    table: Table,
+    path: str | Path,
+    *,
+    about: Mapping[str, object] | None = None,
+    layout: Layout = _PLAIN,
+    progress: Progress = silent,
 ) -> None:
     """Write a table, or its chunks in turn, so that the file appears whole or not at all.
 
@@ -117,7 +123,7 @@ def write_table(
         raise LeakcoreError(reason)
     facts = {topic: str(text) for topic, text in (about or {}).items()}
     with replacing(path) as scratch:
-        kind.write(Document(first, chunks, facts, layout), scratch)
+        kind.write(Document(first, chunks, facts, layout, progress), scratch)
 
 
 def _gathered(chunks: Iterable[pd.DataFrame], kind: Format) -> pd.DataFrame:
@@ -131,12 +137,17 @@ def _gathered(chunks: Iterable[pd.DataFrame], kind: Format) -> pd.DataFrame:
 
 
 def table_bytes(
-    table: Table, extension: str, *, about: Mapping[str, object] | None = None, layout: Layout = _PLAIN
+    table: Table,
+    extension: str,
+    *,
+    about: Mapping[str, object] | None = None,
+    layout: Layout = _PLAIN,
+    progress: Progress = silent,
 ) -> bytes:
     """The file that `write_table` would write, for a download."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"table{format_of(extension).extension}")
-        write_table(table, path, about=about, layout=layout)
+        write_table(table, path, about=about, layout=layout, progress=progress)
         return path.read_bytes()
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.parallel import CORES, map_in_threads, slices
+from leakcore.progress import Progress, silent
 
 Result = TypeVar("Result")
 
@@ -38,6 +39,7 @@ class Document:
     later: Iterable[pd.DataFrame]
     about: Mapping[str, str]
     layout: Layout
+    progress: Progress = silent
 
     @property
     def columns(self) -> list[str]:
@@ -50,6 +52,7 @@ class Document:
 
     def rendered(self, render: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
         """Apply `render` to the rows in order, a few batches at a time, so that memory stays small."""
+        self.progress(0, "Writing the file")
         yield from _rendered(self.first, render)
         for chunk in self.later:
             yield from _rendered(chunk, render)
