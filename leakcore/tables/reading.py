@@ -34,6 +34,7 @@ class ReadOptions:
     mapping: Mapping[str, str] = field(default_factory=dict)
     crs: str | None = None
     day_first: bool | None = None
+    encoding: str | None = None
 
     def updated(self, answer: "ReadOptions") -> "ReadOptions":
         """These options with whatever `answer` sets."""
@@ -41,6 +42,7 @@ class ReadOptions:
             {**self.mapping, **answer.mapping},
             answer.crs or self.crs,
             self.day_first if answer.day_first is None else answer.day_first,
+            answer.encoding or self.encoding,
         )
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -252,7 +252,7 @@ def read_cells(
     options, scope = options or ReadOptions(), f"@{role} " if role else ""
     if role:
         own = {h.removeprefix(scope): target for h, target in options.mapping.items() if h.startswith(scope)}
-        options = ReadOptions(own, options.crs, options.day_first)
+        options = replace(options, mapping=own)
     told = {key(header) for header in options.mapping if not header.startswith("@")} - {""}
     wanted = SourceHints(
         lambda header: (bool(told) and key(header) in told) or (known is not None and known(header)),

@@ -96,7 +96,7 @@ def open_reports(source: Source, wells: Cells) -> Cells:
     }
     reports.options = ReadOptions(theirs).updated(reports.options)
     rest = {header: target for header, target in mapping.items() if header not in theirs}
-    wells.options = ReadOptions(rest, wells.options.crs, wells.options.day_first)
+    wells.options = replace(wells.options, mapping=rest)
     return reports
 
 
