@@ -22,6 +22,7 @@ from leakcore.campaign.trips import group_into_trips
 from leakcore.errors import LeakcoreError
 from leakcore.tables.columns import keyword
 from leakcore.tables.reading import listed
+from leakcore.tables.text import YES
 from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK
 
 COLUMNS = (
@@ -32,6 +33,9 @@ COLUMNS = (
 )
 _FOR_OUTLOOK = ["calibrated_probability", "calibrated_se", "age_months", "well_id"]
 _LOOK_AHEAD = 2.5
+_SCORES = ["balanced_probability", "calibrated_probability", "p25", "median", "p75"]
+_FEWEST_TO_TELL = 5
+"""Fewer wells than this can lie next to one another in the ranking by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,18 +64,47 @@ def make_plan(
     tested: Collection[str] = (),
     water: pd.DataFrame | None = None,
 ) -> Plan:
-    """Choose visits among the rows of `scores` that `keep` marks, or among all.
+    """Choose the wells to visit, group them into trips, and estimate what they will find.
 
-    `tested` holds the keys of wells with a field result; a well with a `label` counts as tested too,
-    unless all have one, when the plan can only be one of retests. `water` is a table of scored samples.
+    Parameters
+    ----------
+    scores : pandas.DataFrame
+        Scored wells. One with a `label` counts as tested, unless all have one.
+    settings : PlanSettings
+        The number of visits and the rules.
+    keep : numpy.ndarray of bool, optional
+        The rows to choose among. With an audit, it must not be a threshold on the score or a set of tiers.
+    tested : collection of str, optional
+        The `well_key` of each well with a field result.
+    water : pandas.DataFrame, optional
+        Scored water samples.
+
+    Returns
+    -------
+    Plan
+        The visits, most urgent first.
+
+    Examples
+    --------
+    >>> scores = pd.DataFrame({"rank": [1, 2], "well_id": ["A", "B"], "balanced_probability": [0.9, 0.2]})
+    >>> make_plan(scores, PlanSettings(visits=1)).wells["well_id"].tolist()
+    ['A']
     """
+    if settings.audit_share:
+        _check_audit_is_fair(scores, keep)
+    return plan_visits(scores, settings, keep, tested, water)
+
+
+def plan_visits(
+    scores: pd.DataFrame,
+    settings: PlanSettings,
+    keep: np.ndarray | None,
+    tested: Collection[str],
+    water: pd.DataFrame | None,
+) -> Plan:
+    """`make_plan` for rules that were accepted when they were first given."""
     table, order = ranked(scores)
     meaning = _meaning(table)
-    if "cut_at" in table and settings.audit_share:
-        raise LeakcoreError(
-            "These scores hold only the wells above a threshold, so an audit drawn from them would not be "
-            "a random one. Score the wells again without --above."
-        )
     samples = _samples(water, table, settings)
     labelled = table["label"].notna()
     tested = [*tested, *(() if labelled.all() else table["well_key"][labelled])]
@@ -97,6 +130,37 @@ def make_plan(
         is_synthetic(table),
         "cut_at" in table,
     )
+
+
+def _check_audit_is_fair(scores: pd.DataFrame, keep: np.ndarray | None) -> None:
+    unfair = "so an audit drawn from them would not be a random one."
+    if "cut_at" in scores:
+        raise LeakcoreError(
+            f"These scores hold only the wells above a threshold, {unfair} "
+            "Score the wells again without --above."
+        )
+    if keep is not None and _follows_score(scores, np.asarray(keep, bool)):
+        raise LeakcoreError(
+            f"The wells to choose among were picked by their score or tier, {unfair} "
+            "Drop that condition, or the audit."
+        )
+
+
+def _follows_score(scores: pd.DataFrame, keep: np.ndarray) -> bool:
+    """Whether `keep` takes all the wells in some range of a score and no others, as tiers do too."""
+    if "in_domain" in scores:
+        # Wells outside the model have a tier of their own, whatever their score.
+        inside = scores["in_domain"].astype("str").str.lower().isin(YES).to_numpy()
+        if inside.any() and not (inside.all() or keep[~inside].any()):
+            scores, keep = scores.filter(_SCORES)[inside], keep[inside]
+    for name in scores.columns.intersection(_SCORES):
+        values = scores[name].to_numpy(float, na_value=np.nan)
+        kept, others = values[keep & ~np.isnan(values)], values[~keep & ~np.isnan(values)]
+        if len(kept) < _FEWEST_TO_TELL or not len(others):
+            continue
+        if not ((others >= kept.min()) & (others <= kept.max())).any():
+            return True
+    return False
 
 
 def _meaning(table: pd.DataFrame) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakcore.campaign.plan import Plan, make_plan
+from leakcore.campaign.plan import Plan, make_plan, plan_visits
 from leakcore.campaign.results import Change, Ledger, matched, measured_leak_rates, read_results
 from leakcore.campaign.retraining import RetrainingSet, retrain, training_set
 from leakcore.campaign.scores import (
@@ -70,7 +70,7 @@ class SavedPlan:
     def repeat(self, scores: pd.DataFrame) -> Plan:
         """Make the plan again from its run's scores. Later results and water runs do not change it."""
         bits = np.frombuffer(zlib.decompress(base64.b64decode(self.keep)), np.uint8)
-        return make_plan(
+        return plan_visits(
             scores,
             PlanSettings.from_record(self.settings),
             keep=np.unpackbits(bits, count=len(scores)).astype(bool),
@@ -86,7 +86,25 @@ def _ids(plan: Plan) -> list[str]:
 def save_plan(
     workspace: Workspace, run: SavedRecord, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str
 ) -> SavedPlan:
-    """Keep a plan with its run, given what `make_plan` was given. Saving it again changes nothing."""
+    """Keep a plan with its run. Saving it again changes nothing.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        Where it is kept.
+    run : SavedRecord
+        The run whose scores gave the plan.
+    plan, keep, tested : Plan, numpy.ndarray, collection of str
+        What `make_plan` returned, and was given.
+    scope : str
+        The filters and area, in words.
+
+    Examples
+    --------
+    ::
+
+        save_plan(workspace, run, plan, keep, [], "all wells")
+    """
     water = None
     if plan.water is not None:
         samples = plan.water[SAMPLE_COLUMNS].astype({"sample_date": "str"}).astype(object)
@@ -111,7 +129,19 @@ def save_plan(
 
 
 def saved_plans(run: SavedRecord) -> list[SavedPlan]:
-    """The run's plans, newest first."""
+    """A run's plans, newest first.
+
+    Parameters
+    ----------
+    run : SavedRecord
+        From `Workspace.runs`.
+
+    Examples
+    --------
+    ::
+
+        plan = saved_plans(run)[0].repeat(run.results())
+    """
     path = run.folder / attachment_file(_PLANS)
     with opening(path):
         return [SavedPlan(**record) for record in read_json(path)["plans"]] if path.exists() else []
@@ -123,7 +153,21 @@ def _kept_apart(name: str, synthetic: bool) -> str:
 
 
 def open_ledger(workspace: Workspace, synthetic: bool = False) -> Ledger:
-    """The workspace's field results."""
+    """The workspace's field results.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        Where it is kept.
+    synthetic : bool
+        Whether to give those of synthetic runs, which are kept apart.
+
+    Examples
+    --------
+    ::
+
+        hit_rates(open_ledger(workspace).results)
+    """
     return Ledger(workspace.read_table(_kept_apart("field-results", synthetic)))
 
 
@@ -135,13 +179,29 @@ def change_ledger(workspace: Workspace, synthetic: bool, change: Callable[[Ledge
 
 
 def record_results(workspace: Workspace, reading: Reading, run: SavedRecord) -> Change:
-    """Add what `read_results` gave. Rows that carry no prediction take the one in `run`."""
+    """Add field results to the workspace.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        Where it is kept.
+    reading : Reading
+        From `read_results`.
+    run : SavedRecord
+        Rows that carry no prediction take this run's.
+
+    Examples
+    --------
+    ::
+
+        print(record_results(workspace, read_results("filled.xlsx"), run))
+    """
     data, scores = reading.data, run.results()
     unknown = unknown_ids(scores, data["well_id"].tolist())
     is_real = not reading.synthetic and (data["tier"].notna().any() or bool(unknown))
     if (reading.synthetic and not run.synthetic) or (is_real and run.synthetic):
         raise LeakcoreError(
-            f"{reading.name} is {'not ' * is_real}from a synthetic plan, and the open run is "
+            f"{reading.name} is {'not ' if is_real else ''}from a synthetic plan, and the open run is "
             f"{'synthetic' if run.synthetic else 'real'}. Open the run that these visits were planned from."
         )
     with workspace.lock():
@@ -176,7 +236,28 @@ def set_order(
 def retrain_and_score(
     workspace: Workspace, run: SavedRecord, progress: Progress = silent
 ) -> tuple[SavedRecord, RetrainingSet]:
-    """Retrain the run's model with the workspace's field results, and score the run's wells again."""
+    """Retrain a run's model with the field results, and score the run's wells again.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        Where it is kept.
+    run : SavedRecord
+        It is kept, as is its model.
+    progress : callable, optional
+        Called with the share done and the step under way.
+
+    Returns
+    -------
+    SavedRecord, RetrainingSet
+        The new run, and what became of each result.
+
+    Examples
+    --------
+    ::
+
+        again, enlarged = retrain_and_score(workspace, run)
+    """
     progress(0, "Gathering the wells")
     model, inputs = load_model(run.model_path), run.inputs()
     wells = inputs.read(read_wells)

@@ -40,10 +40,40 @@ PREDICTION = {
     "calibrated_probability": "float",
 }
 """What was said of a well before its visit, as the plan's own columns carry it."""
+RECORDED, IN_CONFLICT, SET_ASIDE = "recorded", "in conflict", "set aside"
+_COLUMNS = {
+    **dict.fromkeys(("well_id", "well_key", "result"), "str"),
+    "test_date": "datetime64[s]",
+    "field_notes": "str",
+    **PREDICTION,
+    **dict.fromkeys(("file", "sha256", "standing"), "str"),
+}
+_CLAIM = ["well_key", "result"]
+BY_RANK, BY_AUDIT, OTHERWISE = "chosen by rank", "random audit", "chosen otherwise"
+GROUPS = (BY_RANK, BY_AUDIT, OTHERWISE)
 
 
 def read_results(source: Source, options: ReadOptions | None = None, *, role: str = "") -> Reading:
-    """One row for each result, with the prediction that the file carries. Rows with no result are counted."""
+    """Read a filled plan, or any table of well IDs and results.
+
+    Parameters
+    ----------
+    source : path, Upload or pandas.DataFrame
+        Rows with no result are counted and left out.
+    options : ReadOptions, optional
+        Corrections. With a `role`, those whose keys start with "@role ".
+
+    Returns
+    -------
+    Reading
+        One row a result, with the prediction that the file carries.
+
+    Examples
+    --------
+    >>> found = read_results(pd.DataFrame({"Well ID": ["A", "B"], "Result": ["serious", "no leak"]}))
+    >>> found.data["result"].tolist()
+    ['serious', 'no leak']
+    """
     cells = exported_cells(source, options, recogniser(RESULT_FIELDS), role)
     # In a plan, a column of the user's own such as "Outcome" is never what the crew found.
     ours = [field.name for field in RESULT_FIELDS]
@@ -84,7 +114,22 @@ def read_results(source: Source, options: ReadOptions | None = None, *, role: st
 
 
 def matched(reading: Reading, scores: pd.DataFrame) -> Reading:
-    """Tie each result to its well in `scores`, whose prediction it takes if it came without one."""
+    """Tie each result to its scored well, whose prediction it takes if it came without one.
+
+    Parameters
+    ----------
+    reading : Reading
+        From `read_results`.
+    scores : pandas.DataFrame
+        Scored wells.
+
+    Examples
+    --------
+    >>> found = read_results(pd.DataFrame({"Well ID": ["A", "B"], "Result": ["serious", "no leak"]}))
+    >>> scores = found.data[["well_id", "well_key"]].assign(tier=["test first", "low"])
+    >>> matched(found, scores).data["tier"].tolist()
+    ['test first', 'low']
+    """
     data = reading.data.copy()
     data["well_key"] = keys_in(scores, data["well_id"]).fillna(data["well_key"])
     bare = data["tier"].isna()
@@ -96,17 +141,6 @@ def matched(reading: Reading, scores: pd.DataFrame) -> Reading:
     for name in wells.columns.intersection(list(PREDICTION)):
         data[name] = data[name].mask(bare, data["well_key"].map(wells[name].astype(PREDICTION[name])))
     return replace(reading, data=data)
-
-
-RECORDED, IN_CONFLICT, SET_ASIDE = "recorded", "in conflict", "set aside"
-_COLUMNS = {
-    **dict.fromkeys(("well_id", "well_key", "result"), "str"),
-    "test_date": "datetime64[s]",
-    "field_notes": "str",
-    **PREDICTION,
-    **dict.fromkeys(("file", "sha256", "standing"), "str"),
-}
-_CLAIM = ["well_key", "result"]
 
 
 @dataclass(frozen=True)
@@ -125,7 +159,19 @@ class Change:
 
 
 class Ledger:
-    """Every result that each file gave, with its `standing`. Methods return a new ledger."""
+    """Every result that each file gave, with its `standing`. Methods return a new ledger.
+
+    Parameters
+    ----------
+    rows : pandas.DataFrame, optional
+        The `rows` of an earlier ledger.
+
+    Examples
+    --------
+    >>> found = read_results(pd.DataFrame({"Well ID": ["A", "B"], "Result": ["serious", "no leak"]}))
+    >>> print(Ledger().add(found)[1])
+    2 new results recorded, 0 already known, 0 in conflict.
+    """
 
     def __init__(self, rows: pd.DataFrame | None = None) -> None:
         rows = pd.DataFrame(columns=list(_COLUMNS)) if rows is None else rows
@@ -187,10 +233,6 @@ class Ledger:
         )
 
 
-BY_RANK, BY_AUDIT, OTHERWISE = "chosen by rank", "random audit", "chosen otherwise"
-GROUPS = (BY_RANK, BY_AUDIT, OTHERWISE)
-
-
 def groups_of(results: pd.DataFrame) -> pd.Series:
     """How each well came to be visited. Only the audit wells are a fair sample of the rest."""
     groups = (
@@ -203,10 +245,26 @@ def groups_of(results: pd.DataFrame) -> pd.Series:
 
 
 def hit_rates(results: pd.DataFrame) -> pd.DataFrame:
-    """For each model, group and tier: the share of `wells` found `serious`, beside the `predicted` share.
+    """The share of wells found serious, beside the predicted share, by model, group and tier.
 
     A model of "serious, if it leaks" said nothing about the wells that did not leak, so for it `wells` counts
-    only those of the `visited` that did. `low` and `high` bound the 95% interval of the `rate`.
+    only those of the `visited` that did.
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        `Ledger.results`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `rate` and `predicted` are shares of 1. `low` and `high` bound the 95% Wilson interval.
+
+    Examples
+    --------
+    >>> found = read_results(pd.DataFrame({"Well ID": ["A", "B"], "Result": ["serious", "no leak"]}))
+    >>> hit_rates(found.data.assign(tier="low"))["rate"].tolist()
+    [0.5]
     """
     known = results[results["tier"].isin(ALL_TIERS)]
     judged = (known["probability_of"] != IF_IT_LEAKS) | (known["result"] != NO_LEAK)
@@ -227,7 +285,24 @@ def hit_rates(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def leak_rates(results: pd.DataFrame) -> pd.DataFrame:
-    """For each group: the `rate` of `leaking` among `tested` wells, with its 95% interval."""
+    """The share of tested wells that leaked, apart for ranked, audit and other wells.
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        `Ledger.results`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `rate` is a share of 1. `low` and `high` bound its 95% Wilson interval.
+
+    Examples
+    --------
+    >>> found = read_results(pd.DataFrame({"Well ID": ["A", "B"], "Result": ["serious", "no leak"]}))
+    >>> leak_rates(found.data)["rate"].tolist()
+    [0.5]
+    """
     leaked = (results["result"] != NO_LEAK).groupby(groups_of(results), observed=True)
     return _with_rate(leaked.agg(tested="size", leaking="sum").reset_index(), "leaking", "tested")
 

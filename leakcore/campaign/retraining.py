@@ -23,6 +23,8 @@ from leakcore.wells.training import train
 DRY = 'no leak, and a "serious, if it leaks" model learns only from wells that leaked'
 KNOWN, DISAGREES = "already in the training file", "the training file has another result, which stands"
 NO_RECORD = "not among the scored wells, so their properties are unknown"
+ENTERED, LEFT, STAYED = "entered", "left", "stayed"
+_COMPARED = ["well_key", "well_id", "licensee", "rank", "tier", "balanced_probability"]
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,32 @@ class RetrainingSet:
 def training_set(
     model: WellModel, history: Reading | None, results: pd.DataFrame, scored: Iterable[Reading]
 ) -> RetrainingSet:
-    """Add `results` to the `history` that `model` was trained on; without one, they stand alone.
+    """Add field results to the wells that a model was trained on.
 
-    Each well's properties come from the first of the `scored` files that has it. Visits go to the wells that
-    look worst. Told that many of those were dry, a model of leaking wells would learn that wells which look
-    bad are safe. So it gets only the wells that leaked, and keeps its meaning.
+    Visits go to the wells that look worst. Told that many of those were dry, a model of leaking wells would
+    learn that wells which look bad are safe. So it gets only the wells that leaked, and keeps its meaning.
+
+    Parameters
+    ----------
+    model : WellModel
+        The model to build on.
+    history : Reading or None
+        Its training wells. Without them the results stand alone.
+    results : pandas.DataFrame
+        `Ledger.results`.
+    scored : iterable of Reading
+        Each well's properties come from the first of these that has it.
+
+    Returns
+    -------
+    RetrainingSet
+        For `retrain`.
+
+    Examples
+    --------
+    ::
+
+        enlarged = training_set(model, history, ledger.results, [wells])
     """
     card, parts = model.card, []
     told = pd.DataFrame(columns=["well_key", "label"], dtype="str")
@@ -98,7 +121,23 @@ def _check_kind(card: Card, reading: Reading) -> None:
 
 
 def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = silent) -> WellModel:
-    """Train afresh on `wells`, with the settings that `model` was trained with."""
+    """Train afresh, with the settings that a model was trained with.
+
+    Parameters
+    ----------
+    model : WellModel
+        It is left as it is.
+    wells : RetrainingSet
+        From `training_set`.
+    progress : callable, optional
+        Called with the share done and the step under way.
+
+    Examples
+    --------
+    ::
+
+        better = retrain(model, enlarged)
+    """
     reading = read_wells(wells.file)
     serious = int((reading.data["label"] == SERIOUS).sum())
     if len(reading.data) == wells.added and min(serious, wells.added - serious) < FEWEST_OF_A_CLASS:
@@ -110,17 +149,30 @@ def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = sile
     return train(reading, model.card.settings, progress=progress)
 
 
-ENTERED, LEFT, STAYED = "entered", "left", "stayed"
-_COMPARED = ["well_key", "well_id", "licensee", "rank", "tier", "balanced_probability"]
-
-
 def compare_runs(
     before: pd.DataFrame, after: pd.DataFrame, visits: int, *, tested: Collection[str] = ()
 ) -> pd.DataFrame:
-    """Every well among the best `visits` of either run, with its `change` and its standing in both.
+    """Who entered or left the top of the list between two runs.
 
-    The wells whose keys are in `tested` are left out of both lists, so that a change is the model's or the
-    data's doing. A blank rank means that the run does not have the well.
+    Parameters
+    ----------
+    before, after : pandas.DataFrame
+        Scored wells.
+    visits : int
+        The length of each list.
+    tested : collection of str, optional
+        Keys of wells to leave out of both, so that a change is the model's or the data's doing.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each well's `change` and its standing in both. A blank rank means that the run lacks the well.
+
+    Examples
+    --------
+    >>> scores = pd.DataFrame({"rank": [1, 2], "well_id": ["A", "B"], "balanced_probability": [0.9, 0.2]})
+    >>> compare_runs(scores, scores.assign(rank=[2, 1]), 1)["change"].tolist()
+    ['entered', 'left']
     """
     tables = [ranked(scores)[0][_COMPARED] for scores in (before, after)]
     lists = []

@@ -19,6 +19,10 @@ from leakcore.wells.reading.identifiers import licence_keys, well_keys
 RANK, AUDIT, NEAR_WATER, MUST_VISIT = "rank", "random audit", "near anomalous water", "must visit"
 OUTSIDE_FILTERS, NOT_SCORED = "outside the filters or area", "not scored"
 ALREADY_TESTED, EXCLUDED, SAME_WELL = "already tested", "excluded", "other events of a listed well"
+SAMPLE_COLUMNS = ["sample_id", "status", "latitude", "longitude", "sample_date"]
+_PLACE = ["latitude", "longitude"]
+_AGES_COUNT_BACK_FROM = np.datetime64(AGES_AT)
+_DAYS_IN_A_MONTH = 365.25 / 12
 
 
 @dataclass(frozen=True)
@@ -164,12 +168,6 @@ def _licensees(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
         raise LeakcoreError("These wells name no licensee, so visits cannot be capped for each licensee.")
     plain = pd.Series(names).astype("str").str.casefold().str.replace(r"[\s.,'-]+", "", regex=True)
     return np.append(pd.factorize(plain)[0], -1)[codes]
-
-
-SAMPLE_COLUMNS = ["sample_id", "status", "latitude", "longitude", "sample_date"]
-_PLACE = ["latitude", "longitude"]
-_AGES_COUNT_BACK_FROM = np.datetime64(AGES_AT)
-_DAYS_IN_A_MONTH = 365.25 / 12
 
 
 def anomalous_samples(samples: pd.DataFrame) -> pd.DataFrame:

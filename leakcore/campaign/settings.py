@@ -46,7 +46,30 @@ class LeakRate:
 
 @dataclass(frozen=True)
 class PlanSettings:
-    """The budget and the rules. `must_visit` and `excluded` map a well's ID to the reason."""
+    """The budget and the rules of a field plan.
+
+    Parameters
+    ----------
+    visits, trip_size : int
+        How many wells to visit, and the most in one trip.
+    audit_share : float
+        The share of visits, up to 0.5, that is drawn by lot with `seed`.
+    licensee_cap : int, optional
+        The most visits to one licensee.
+    must_visit, excluded : mapping
+        Well IDs, each with its reason.
+    skip_tested : bool
+        Whether wells with a result are left out.
+    water_km, water_visits : float, int
+        How near to likely-anomalous water a well is marked, in km, and how many visits such wells get.
+    leak_rate : LeakRate, optional
+        Turns "serious, if it leaks" into expected finds.
+
+    Examples
+    --------
+    >>> PlanSettings(visits=40, audit_share=0.1).audit_visits
+    4
+    """
 
     visits: int
     trip_size: int = 8
@@ -57,7 +80,6 @@ class PlanSettings:
     skip_tested: bool = True
     water_km: float = RADIUS_KM
     water_visits: int = 0
-    """How many visits are kept for wells near likely-anomalous water."""
     leak_rate: LeakRate | None = None
     seed: int = 0
 

@@ -43,7 +43,25 @@ SYNTHETIC = "The wells or the model are synthetic: do not send crews by this lis
 
 
 def crew_table(plan: Plan) -> pd.DataFrame:
-    """The list, with blank result columns near the well's ID, where a crew sees them."""
+    """The crews' list, with blank result columns near the well's ID.
+
+    Parameters
+    ----------
+    plan : Plan
+        From `make_plan`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row a visit. Coordinates are WGS 84 degrees, and `leg_km` is a straight line.
+
+    Examples
+    --------
+    >>> from leakcore.campaign import PlanSettings, make_plan
+    >>> scores = pd.DataFrame({"rank": [1, 2], "well_id": ["A", "B"], "balanced_probability": [0.9, 0.2]})
+    >>> crew_table(make_plan(scores, PlanSettings(2)))["result"].isna().tolist()
+    [True, True]
+    """
     table = plan.wells.drop(columns=[*_WORKING, *unused_columns(plan)], errors="ignore")
     table = table.rename(columns={"label": "earlier_result"})
     table = table.rename(columns={name: f"{name} (file)" for name in table if name.lower() in LAYOUT.entries})
@@ -59,7 +77,23 @@ def unused_columns(plan: Plan) -> list[str]:
 
 
 def write_plan(plan: Plan, path: str | Path, source: Mapping[str, object] | None = None) -> None:
-    """Write the plan in the format that the extension names. `source` says where the scores came from."""
+    """Write the crews' list. A plan that has been filled in is never overwritten.
+
+    Parameters
+    ----------
+    plan : Plan
+        From `make_plan`.
+    path : str or pathlib.Path
+        Its extension picks the format.
+    source : mapping, optional
+        Where the scores came from, for the About sheet.
+
+    Examples
+    --------
+    ::
+
+        write_plan(plan, "plan.xlsx")
+    """
     if _holds_results(Path(path)):
         raise LeakcoreError(
             f"{path} is a plan that has been filled in. Write the new one under another name."
@@ -76,7 +110,20 @@ def _holds_results(path: Path) -> bool:
 
 
 def summary(plan: Plan) -> list[str]:
-    """The plan as lines of plain text."""
+    """The plan as lines of plain text: its visits, expected finds and cautions.
+
+    Parameters
+    ----------
+    plan : Plan
+        From `make_plan`.
+
+    Examples
+    --------
+    >>> from leakcore.campaign import PlanSettings, make_plan
+    >>> scores = pd.DataFrame({"rank": [1, 2], "well_id": ["A", "B"], "balanced_probability": [0.9, 0.2]})
+    >>> summary(make_plan(scores, PlanSettings(1)))[0]
+    '1 visit in 0 trips (0 km between stops), from 2 wells: 1 by rank.'
+    """
     return [headline(plan), *yields(plan), *cautions(plan)]
 
 
@@ -105,34 +152,42 @@ def yields(plan: Plan) -> list[str]:
 def cautions(plan: Plan) -> list[str]:
     """What an analyst should know before sending the list out."""
     wells, settings, outlook = plan.wells, plan.settings, plan.outlook
-    approximate = wells["location_source"].astype("str").str.contains("approximate|bottom-hole").sum()
-    by_water = (wells["chosen_because"] == NEAR_WATER).sum()
-    retests = wells["label"].notna().sum()
-    cap = " within the cap for each licensee" if len(wells) < plan.candidates else ""
-    remarks = {
-        SYNTHETIC: plan.synthetic,
-        f"Only {len(wells):,} of the {settings.visits:,} visits could be filled{cap}.": (
-            len(wells) < settings.visits
-        ),
-        f"Tested before, so this is a retest: {counted(retests, 'planned well')}. "
-        "Expected finds take no account of the earlier result.": retests,
-        "The scores hold only the wells above a threshold. Oldest first and at random choose among those, "
-        "so they look better than they would among all wells.": plan.from_cut_list and outlook.finds,
-        NO_LEAK_RATE: outlook.finds and outlook.unit != FINDS,
-        "The leak rate was not used: the model already allows for wells that do not leak.": (
-            settings.leak_rate and plan.meaning != IF_IT_LEAKS
-        ),
-        f"Outside the model or not scored: {counted(outlook.uncounted, 'planned well')}. "
-        "No finds are expected of them or counted for them.": outlook.uncounted,
-        f"Only {by_water:,} of the {settings.water_visits:,} visits kept for wells near anomalous water "
-        "could go to one. The others follow the ranking.": by_water < settings.water_visits,
-        f"Without a location, and so in no trip: {counted(wells['trip'].isna().sum(), 'well')}.": (
-            wells["trip"].isna().any()
-        ),
-        f"Located approximately or by the bottom hole: {counted(approximate, 'well')}. "
-        "Confirm where the wellhead is before driving.": approximate,
-    }
-    return [text for text, applies in remarks.items() if applies]
+    said = [SYNTHETIC] if plan.synthetic else []
+    if len(wells) < settings.visits:
+        cap = " within the cap for each licensee" if len(wells) < plan.candidates else ""
+        said.append(f"Only {len(wells):,} of the {settings.visits:,} visits could be filled{cap}.")
+    if retests := wells["label"].notna().sum():
+        said.append(
+            f"Tested before, so this is a retest: {counted(retests, 'planned well')}. "
+            "Expected finds take no account of the earlier result."
+        )
+    if plan.from_cut_list and outlook.finds:
+        said.append(
+            "The scores hold only the wells above a threshold. Oldest first and at random choose among "
+            "those, so they look better than they would among all wells."
+        )
+    if outlook.finds and outlook.unit != FINDS:
+        said.append(NO_LEAK_RATE)
+    if settings.leak_rate and plan.meaning != IF_IT_LEAKS:
+        said.append("The leak rate was not used: the model already allows for wells that do not leak.")
+    if outlook.uncounted:
+        said.append(
+            f"Outside the model or not scored: {counted(outlook.uncounted, 'planned well')}. "
+            "No finds are expected of them or counted for them."
+        )
+    if (by_water := (wells["chosen_because"] == NEAR_WATER).sum()) < settings.water_visits:
+        said.append(
+            f"Only {by_water:,} of the {settings.water_visits:,} visits kept for wells near anomalous water "
+            "could go to one. The others follow the ranking."
+        )
+    if unplaced := wells["trip"].isna().sum():
+        said.append(f"Without a location, and so in no trip: {counted(unplaced, 'well')}.")
+    if approximate := wells["location_source"].astype("str").str.contains("approximate|bottom-hole").sum():
+        said.append(
+            f"Located approximately or by the bottom hole: {counted(approximate, 'well')}. "
+            "Confirm where the wellhead is before driving."
+        )
+    return said
 
 
 def about(plan: Plan, source: Mapping[str, object] | None = None) -> dict[str, object]:

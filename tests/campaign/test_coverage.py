@@ -13,6 +13,9 @@ from leakcore.wells.training import TrainSettings, train
 SEEDS, LEAK_RATE, EARLIER_VISITS = 40, 0.25, 80
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.mark.parametrize("history", ["with dry wells", "of leaking wells"])
 def test_true_finds_fall_within_the_90_percent_interval_about_90_percent_of_the_time(history):
     happened, chances = [], []

@@ -17,6 +17,8 @@ from leakcore.wells.model import load_model
 from leakcore.wells.runs import repeat_run, score_and_save, train_and_save
 from leakcore.wells.training import TrainSettings
 
+pytestmark = pytest.mark.slow
+
 
 def inputs(wells, seed, tested):
     return Inputs(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from leakcore import LeakcoreError
-from leakcore.campaign import retrain, training_set
+from leakcore.campaign import compare_runs, retrain, training_set
 from leakcore.campaign.retraining import DISAGREES, DRY, KNOWN, NO_RECORD
 from leakcore.demo.wells import synthetic_wells
 from leakcore.wells.reading import read_wells
@@ -43,6 +43,7 @@ def visited(model, province):
     return results_of(province.reading(), rows, province.outcome[rows])
 
 
+@pytest.mark.slow
 def test_dry_wells_never_teach_an_if_it_leaks_model(history, model, province, visited):
     wells, dry = (
         training_set(model, history, visited, [province.reading()]),
@@ -66,6 +67,7 @@ def test_the_history_reaches_the_new_model_unchanged(history, model, province, v
     )
 
 
+@pytest.mark.slow
 def test_a_model_that_knows_dry_wells_learns_from_all(province, visited):
     history = synthetic_wells(1500, tested=True, leak_rate=0.3).reading()
     model = train(history, QUICK)
@@ -103,6 +105,7 @@ def test_real_and_synthetic_wells_are_never_mixed(history, model, province, visi
         training_set(model, history, visited, [replace(province.reading(), synthetic=False)])
 
 
+@pytest.mark.slow
 def test_real_wells_given_back_as_results_make_the_training_table_of_the_whole_file(reference):
     table = pd.read_csv(reference / "wells/alberta_tested_wells.csv", dtype=str)
     whole = read_wells(table)
@@ -119,3 +122,17 @@ def test_a_few_results_without_a_history_say_what_is_needed(model, province, vis
         LeakcoreError, match=r"field results alone: \d+ serious and \d+ other, where it needs 20"
     ):
         retrain(model, training_set(model, None, visited.head(40), [province.reading()]))
+
+
+def test_who_entered_left_and_stayed(scores):
+    after = scores.assign(rank=scores["rank"].replace({1: 50, 50: 1})).drop(index=2)
+    compared = compare_runs(scores, after, 3, tested=[scores["well_key"][1]])
+    assert compared[["change", "well_id"]].to_numpy().tolist() == [
+        ["entered", "W050"],
+        ["entered", "W005"],
+        ["left", "W001"],
+        ["left", "W003"],
+        ["stayed", "W004"],
+    ]
+    assert compared["rank_before"].tolist() == [50, 5, 1, 3, 4]
+    assert compared["rank_after"].tolist() == [1, 5, 50, pd.NA, 4]

@@ -15,6 +15,9 @@ from leakcore.workflows import water as water_runs
 from leakcore.workflows.intake import remembered
 from leakcore.workflows.wells import saved_studies
 
+pytestmark = pytest.mark.slow
+
+
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 
 
