@@ -1,9 +1,10 @@
-"""The analytes, each declared once: names, unit, chemistry and the values that can occur."""
+"""The analytes, each declared once: names, unit and possible values, and the chemistry of converting them."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from leakcore.tables.columns.fields import spellings
+from leakcore.tables.units import LAB_UNITS, NO_UNIT, Unit
 
 MG_L = "mg/L"
 AS_CACO3 = "mg/L as CaCO3"
@@ -13,6 +14,9 @@ NATURAL = "natural"
 
 METHANE_NOTE = "CH4_note"
 """The clean table's column that says why methane is blank, or only a lower bound."""
+
+GAS_PHASE = "a gas-phase result, not a concentration in water"
+WRONG_UNIT = "its unit does not convert to the analyte's"
 
 
 @dataclass(frozen=True)
@@ -97,79 +101,6 @@ PREDICTORS = tuple(analyte.name for analyte in _MEASURED[1:])
 """The measured features of Wen et al. (2021). Their fifteenth, the hydrogen ion, follows from pH."""
 
 
-Quantity = Literal[
-    "mass", "moles", "equivalents", "gas volume", "conductance", "temperature", "turbidity", "none",
-    "share", "other",
-]  # fmt: skip
-
-GAS_PHASE = "a gas-phase result, not a concentration in water"
-WRONG_UNIT = "its unit does not convert to the analyte's"
-
-_CC_PER_MMOL = 22.414  # an ideal gas at 0 deg C and one atmosphere
-
-
-@dataclass(frozen=True)
-class LabUnit:
-    """A reading times `scale` plus `shift` is in mg/L, mmol/L, meq/L, uS/cm, deg C or NTU."""
-
-    name: str
-    quantity: Quantity
-    scale: float = 1.0
-    shift: float = 0.0
-
-
-def _per_litre(amounts: str) -> tuple[str, ...]:
-    return spellings(amounts, "|per", "l|l 1|liter|litre|dm3")
-
-
-def _per_cm(amounts: str) -> tuple[str, ...]:
-    return (*spellings(amounts, "|per", "cm|cm 1|centimeter|centimetre"), *spellings(amounts))
-
-
-def _degrees(scale: str) -> tuple[str, ...]:
-    return spellings("|o|deg|degree|degrees", scale)
-
-
-PPM, PPB = LabUnit("ppm", "mass"), LabUnit("ppb", "mass", 1e-3)
-OTHER_UNIT, NO_UNIT = LabUnit("other", "other"), LabUnit("none given", "other")
-_CC = "cc|cm3|ml|cc stp|cm3 stp|ml stp"
-
-UNITS: dict[LabUnit, tuple[str, ...]] = {
-    LabUnit(MG_L, "mass"): (*_per_litre("mg|milligram|milligrams"), "g m3", "ug ml"),
-    LabUnit("ug/L", "mass", 1e-3): (*_per_litre("ug|mcg|microgram|micrograms"), "ng ml"),
-    LabUnit("ng/L", "mass", 1e-6): _per_litre("ng|nanograms"),
-    LabUnit("g/L", "mass", 1e3): (*_per_litre("g|grams"), "mg ml"),
-    PPM: ("ppm", "parts per million"),
-    PPB: ("ppb", "parts per billion"),
-    LabUnit("mol/L", "moles", 1e3): _per_litre("mol|moles"),
-    LabUnit("mmol/L", "moles"): (*_per_litre("mmol|millimoles"), "mm", "mmol kg"),
-    LabUnit("umol/L", "moles", 1e-3): (*_per_litre("umol|micromoles"), "um", "umol kg"),
-    LabUnit("nmol/L", "moles", 1e-6): (*_per_litre("nmol|nanomoles"), "nm", "nmol kg"),
-    LabUnit("meq/L", "equivalents"): (*_per_litre("meq|milliequivalents"), "epm", "meq kg"),
-    LabUnit("ueq/L", "equivalents", 1e-3): _per_litre("ueq|microequivalents"),
-    LabUnit("cc/L", "gas volume", 1 / _CC_PER_MMOL): spellings(_CC, "l|kg", "|stp"),
-    LabUnit("cc/g", "gas volume", 1e3 / _CC_PER_MMOL): spellings(_CC, "g", "|stp"),
-    LabUnit("uS/cm", "conductance"): _per_cm("us|umho|umhos|microsiemens|micromhos"),
-    LabUnit("mS/cm", "conductance", 1e3): (*_per_cm("ms|mmho|mmhos|millisiemens"), "ds m"),
-    LabUnit("mS/m", "conductance", 10): ("ms m",),
-    LabUnit("S/m", "conductance", 1e4): ("s m",),
-    LabUnit("deg C", "temperature"): _degrees("c|celsius|centigrade"),
-    LabUnit("deg F", "temperature", 5 / 9, -160 / 9): _degrees("f|fahrenheit"),
-    LabUnit("NTU", "turbidity"): ("ntu", "ntru", "fnu", "fnru", "ftu", "nephelometric turbidity units"),
-    LabUnit("", "none"): ("su", "unitless", "none", *spellings("std|standard", "unit|units")),
-    LabUnit("%", "share"): (
-        *spellings("|mol|mole|vol|volume", "percent|pct", "|v|vol|v v|by volume|lel"),
-        *("ppmv", "ppbv", "ppm v", "ppm v v", "ul l", "ug m3", "mg m3", "lel"),
-    ),
-    OTHER_UNIT: (
-        *spellings("mg|ug", "kg|g"),
-        *spellings("tons|short tons|lb|pounds|kg", "|per", "day|ac ft|acre foot"),
-        *("per mil", "permil", "jtu", "pci l", "mv"),
-    ),
-}
-"""Each unit with its spellings, in lower case and without punctuation."""
-
-
 @dataclass(frozen=True)
 class Basis:
     """The species in which a mass is expressed: its grams for each mole of the analytes it can stand for."""
@@ -192,47 +123,42 @@ BASES: dict[Basis, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class Conversion:
-    """A reading times `scale` plus `shift` is in the analyte's unit, unless there is a `refusal`."""
+    """`(value + shift) * size` is in the analyte's unit, unless there is a `refusal`."""
 
-    scale: float = float("nan")
+    size: float = float("nan")
     shift: float = 0.0
     refusal: str = ""
-
-
-_QUANTITY_OF = {"uS/cm": "conductance", "deg C": "temperature", "NTU": "turbidity", "": "none"}
 
 
 def is_concentration(analyte: Analyte) -> bool:
     return analyte.unit in (MG_L, AS_CACO3)
 
 
-def own_unit(analyte: Analyte) -> LabUnit:
+def own_unit(analyte: Analyte) -> Unit:
     """The unit of the clean table."""
-    name = MG_L if is_concentration(analyte) else analyte.unit
-    return next(unit for unit in UNITS if unit.name == name)
+    return LAB_UNITS[MG_L if is_concentration(analyte) else analyte.unit]
 
 
-def conversion(analyte: Analyte, unit: LabUnit, basis: Basis | None = None) -> Conversion:
+def conversion(analyte: Analyte, unit: Unit, basis: Basis | None = None) -> Conversion:
     """How a result in `unit`, expressed as `basis`, becomes one in the analyte's unit.
 
-    >>> from leakcore.water.analytes import ANALYTES
-    >>> round(conversion(ANALYTES["Ca"], LabUnit("meq/L", "equivalents")).scale, 3)
+    >>> round(conversion(ANALYTES["Ca"], LAB_UNITS["meq/L"]).size, 3)
     20.039
     """
-    if unit.quantity == _QUANTITY_OF.get(analyte.unit):
-        return Conversion(unit.scale, unit.shift)
+    if not is_concentration(analyte) and unit.kind == own_unit(analyte).kind:
+        return Conversion(unit.size, unit.shift)
     gas, mass = analyte.name == "CH4", analyte.molar_mass
-    if unit.quantity == "mass" and is_concentration(analyte):
+    if unit.kind == "mass" and is_concentration(analyte):
         if basis is None:
-            return Conversion(unit.scale)
+            return Conversion(unit.size)
         if mass and (grams := dict(basis.grams).get(analyte.name)):
-            return Conversion(unit.scale * (mass / grams))
-    elif mass and unit.quantity == "equivalents" and analyte.charge:
-        return Conversion(unit.scale * mass / abs(analyte.charge))
-    elif mass and unit.quantity == "moles" and analyte.name == "Alk" and basis is not CACO3:
-        return Conversion(unit.scale * mass / 2)  # titrated alkalinity is counted in moles of charge
-    elif mass and (unit.quantity == "moles" or (unit.quantity == "gas volume" and gas)):
-        return Conversion(unit.scale * mass)
+            return Conversion(unit.size * (mass / grams))
+    elif mass and unit.kind == "equivalents" and analyte.charge:
+        return Conversion(unit.size * mass / abs(analyte.charge))
+    elif mass and unit.kind == "moles" and analyte.name == "Alk" and basis is not CACO3:
+        return Conversion(unit.size * mass / 2)  # titrated alkalinity is counted in moles of charge
+    elif mass and (unit.kind == "moles" or (unit.kind == "gas volume" and gas)):
+        return Conversion(unit.size * mass)
     if unit == NO_UNIT:
         return Conversion(refusal="no unit given")
-    return Conversion(refusal=GAS_PHASE if gas and unit.quantity == "share" else WRONG_UNIT)
+    return Conversion(refusal=GAS_PHASE if gas and unit.kind == "share" else WRONG_UNIT)

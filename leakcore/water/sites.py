@@ -4,23 +4,36 @@ import numpy as np
 import pandas as pd
 
 from leakcore.randomness import stream
+from leakcore.tables.text import take_by_code
 
 FOLDS = 5
 
 
-def name_codes(names: pd.Series) -> np.ndarray:
-    """A number for each name, whatever its letter case, in alphabetical order; -1 for a blank."""
-    codes, spellings = pd.factorize(names)
-    alike = pd.factorize(spellings.astype("str").str.lower(), sort=True)[0]
-    return np.append(alike, -1).astype(np.int64)[codes]
+def site_key(site_ids: pd.Series) -> pd.Series:
+    """What all spellings of a site ID share: letter case, and the zeros that a spreadsheet drops, aside.
+
+    >>> site_key(pd.Series(["Well 7", "WELL 7", "0042"])).tolist()
+    ['well 7', 'well 7', '42']
+    """
+    key = site_ids.astype("str").str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
+    return key.mask(key == "")
 
 
 def site_numbers(samples: pd.DataFrame) -> np.ndarray:
-    """A number for each sample's site: by site ID, else by coordinates, else the sample is its own site."""
-    named = samples["site_id"].notna() & (samples["site_id"] != "")
+    """A number for each sample's site: by `site_key`, else by coordinates, else the sample is its own site.
+
+    The table needs latitude and longitude, and may lack site_id. The order of its rows does not change the
+    number of a site that has an ID or coordinates.
+    """
+    numbers = np.full(len(samples), -1)
+    if "site_id" in samples:
+        codes, spellings = pd.factorize(samples["site_id"])
+        ids = pd.Series(spellings, dtype="str").str.lower().sort_values()
+        sites = np.empty(len(ids), np.int64)
+        sites[ids.index] = pd.factorize(site_key(ids))[0]
+        numbers = take_by_code(sites, codes, -1)
     place = samples["latitude"].to_numpy(float) + 1j * samples["longitude"].to_numpy(float)
-    placed = ~named.to_numpy(bool) & ~np.isnan(place)
-    numbers = name_codes(samples["site_id"].where(named))
+    placed = (numbers < 0) & ~np.isnan(place)
     numbers[placed] = numbers.max(initial=-1) + 1 + np.unique(place[placed], return_inverse=True)[1]
     alone = numbers < 0
     numbers[alone] = numbers.max(initial=-1) + 1 + np.arange(alone.sum())

@@ -23,3 +23,16 @@ def test_a_site_stays_in_one_fold_and_every_fold_gets_high_methane(seed, high_si
     fold = site_folds(site, site < high_sites, seed)
     assert pd.Series(fold).groupby(site).nunique().max() == 1
     assert set(fold[site < high_sites]) == set(range(5))
+
+
+def test_letter_case_and_leading_zeros_do_not_tell_sites_apart():
+    ids = ["Well 7", "WELL 7", "0042", "42", "420", "W-01", "W-1"]
+    samples = pd.DataFrame({"site_id": ids, "latitude": 1.0, "longitude": 1.0})
+    assert pd.factorize(site_numbers(samples))[0].tolist() == [0, 0, 1, 1, 2, 3, 4]
+
+
+def test_a_table_without_site_ids_goes_by_coordinates():
+    samples = pd.DataFrame({"latitude": [1, 2, 1, np.nan], "longitude": [3, 3, 3, np.nan]})
+    assert (
+        site_numbers(samples).tolist() == site_numbers(samples.assign(site_id=None)).tolist() == [0, 1, 0, 2]
+    )

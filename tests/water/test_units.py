@@ -1,5 +1,6 @@
 import pytest
 
+from leakcore.tables.units import to_base
 from leakcore.water.analytes import GAS_PHASE, REPORTED, WRONG_UNIT, conversion
 from leakcore.water.reading.names import parse_unit
 
@@ -38,7 +39,7 @@ def converted(analyte, text):
 )
 def test_conversions(analyte, value, unit, expected):
     way = converted(analyte, unit)
-    assert value * way.scale + way.shift == pytest.approx(expected, rel=3e-4)
+    assert to_base(value, way.size, way.shift) == pytest.approx(expected, rel=3e-4)
 
 
 @pytest.mark.parametrize(

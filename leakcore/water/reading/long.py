@@ -13,7 +13,6 @@ from leakcore.tables.columns.matching import mapped, match_headers, recogniser, 
 from leakcore.tables.reading import IGNORE, counted
 from leakcore.tables.text import is_missing
 from leakcore.water.analytes import METHANE_NOTE
-from leakcore.water.reading.coded import Coded, coded, together
 from leakcore.water.reading.fields import (
     ABOUT_RESULT,
     ABOUT_SAMPLE,
@@ -23,6 +22,10 @@ from leakcore.water.reading.fields import (
     PARAMETER_CODE,
     QUALIFIERS,
     RESULT,
+    categorical,
+    combine,
+    per_row,
+    text_column,
 )
 from leakcore.water.reading.names import Name, parameter_code, parameter_names, parse_name, parse_unit
 from leakcore.water.reading.quality_control import (
@@ -66,9 +69,7 @@ def read_long(cells: Cells) -> Samples:
         )
     kept = water_rows(cells, headers)
     headings = _headings(cells, headers)
-    passed_over = (
-        heading.key for heading in headings.take(np.flatnonzero(kept)).values if heading.name.is_look_alike
-    )
+    passed_over = (heading.key for heading in headings[kept].unique() if heading.name.is_look_alike)
     note_look_alikes(cells, list(dict.fromkeys(passed_over)))
     about = identities(cells, matches)
     if (heads := block_heads(cells, about, headings.codes)) is not None:
@@ -84,7 +85,7 @@ def read_long(cells: Cells) -> Samples:
             f"{cells.name} holds no result for methane or another analyte in water. {reasons(cells)}"
         )
 
-    results = read_results(cells, headers["result"], rows, headings.take(rows), _described(headers))
+    results = read_results(cells, headers["result"], rows, headings[rows], _described(headers))
     fault = results.table["fault"]
     for why in filter(None, fault.unique()):
         cells.leave_out(rows[fault == why], why, headers["result"])
@@ -106,7 +107,7 @@ def read_long(cells: Cells) -> Samples:
     return Samples(data, positions, [*matches.values(), *results.matches], own)
 
 
-def _headings(cells: Cells, headers: Mapping[str, str]) -> Coded[AnalyteHeader]:
+def _headings(cells: Cells, headers: Mapping[str, str]) -> pd.Categorical:
     """What each row is a result of. The user corrects a name by mapping it with "@" in front."""
     defined = parameter_names(cells.preamble)
     corrections = {key(name): to for name, to in cells.options.mapping.items() if name.startswith("@")}
@@ -134,10 +135,12 @@ def _headings(cells: Cells, headers: Mapping[str, str]) -> Coded[AnalyteHeader]:
             return replace(found, name=Name())
         return corrected(cells, found, target, unit) if target else found
 
-    names = coded(cells, headers.get("analyte"), keep_markers=True)  # "NA" is sodium
-    described = (coded(cells, headers.get(field)) for field in ("parameter_code", "fraction", "speciation"))
-    in_water = Coded((False, True), called_water(cells, headers).astype(np.int8))
-    return together(heading, names, *described, in_water)
+    names = text_column(cells, headers.get("analyte"), keep_markers=True)  # "NA" is sodium
+    described = (
+        text_column(cells, headers.get(field)) for field in ("parameter_code", "fraction", "speciation")
+    )
+    in_water = categorical((False, True), called_water(cells, headers).astype(np.int8))
+    return combine(heading, names, *described, in_water)
 
 
 def _with_fraction(name: Name, text: str) -> Name:
@@ -148,20 +151,20 @@ def _with_fraction(name: Name, text: str) -> Name:
 
 
 def _unwanted(
-    cells: Cells, headers: Mapping[str, str], headings: Coded[AnalyteHeader], about: pd.DataFrame
+    cells: Cells, headers: Mapping[str, str], headings: pd.Categorical, about: pd.DataFrame
 ) -> list[tuple[str, str, np.ndarray]]:
     """Each reason to leave a row out before its result is read, with the header and the rows concerned."""
 
     def where(field: str, values: tuple[str, ...]) -> tuple[str, np.ndarray]:
         header = headers.get(field)
-        return header or "", coded(cells, header).array(lambda text: key(text) in values)
+        return header or "", per_row(text_column(cells, header), lambda text: key(text) in values)
 
     named = headers.get("analyte") or headers["parameter_code"]
-    unreportable = coded(cells, headers.get("reportable")).array(lambda text: truth(text) is False)
+    unreportable = per_row(text_column(cells, headers.get("reportable")), lambda text: truth(text) is False)
     return [
         (QUALITY_CONTROL, *where("result_type", _SPIKES)),
-        (LOOK_ALIKE, named, headings.array(lambda heading: heading.name.is_look_alike)),
-        (OTHER_ANALYTE, named, headings.array(lambda heading: not heading.name.is_result)),
+        (LOOK_ALIKE, named, per_row(headings, lambda heading: heading.name.is_look_alike)),
+        (OTHER_ANALYTE, named, per_row(headings, lambda heading: not heading.name.is_result)),
         ("marked as not reportable", headers.get("reportable", ""), unreportable),
         (REJECTED, *where("result_status", _REJECTIONS)),
         ("no sample ID and no site", "", about[["sample_id", "site_id"]].isna().all(axis=1).to_numpy()),

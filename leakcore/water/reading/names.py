@@ -11,16 +11,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from leakcore.tables.columns.fields import spellings, undecorated
+from leakcore.tables.columns.fields import spellings, undecorated, words_of
+from leakcore.tables.units import LAB_UNITS, Unit
 from leakcore.water.analytes import (
     AS_HCO3,
     BASES,
     CACO3,
     REPORTED,
-    UNITS,
     Analyte,
     Basis,
-    LabUnit,
     is_concentration,
 )
 
@@ -64,7 +63,7 @@ def _key(phrase: str) -> str:
 
 _TERMS: dict[str, tuple[str, Any]] = {
     **{_key(word): term for term, words in _WORDS.items() for word in spellings(words)},
-    **{_key(word): ("unit", unit) for unit, words in UNITS.items() for word in words},
+    **{word: ("unit", unit) for unit in LAB_UNITS.values() for word in unit.spellings.split()},
     **{_key(word): ("basis", basis) for basis, words in BASES.items() for word in words},
     **{_key(word): ("analyte", a) for a in REPORTED.values() for word in (a.name, a.label, *a.aliases)},
 }
@@ -75,7 +74,7 @@ class Name:
     """The parts of a name. A `role` marks a column about the results, such as their qualifiers."""
 
     analyte: Analyte | None = None
-    unit: LabUnit | None = None
+    unit: Unit | None = None
     basis: Basis | None = None
     fraction: str = ""
     place: str = ""
@@ -93,14 +92,14 @@ class Name:
 
 
 def _words(text: str) -> list[str]:
+    """The words of any header, once charges, signs and the capitals of formulas have been dealt with."""
     text = unicodedata.normalize("NFKC", text.replace("\u00ba", "\u00b0")).replace("\u2212", "-")
-    text = undecorated(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)))
-    text = _CHARGE.sub(lambda ion: ion[1] or ion[2], text)
-    text = re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z]{2})", " ", text).lower()
+    text = _CHARGE.sub(lambda ion: ion[1] or ion[2], undecorated(text))
+    text = re.sub(r"(?<=[a-z\d])(?=[A-Z][^\W\d_A-Z]{2})", " ", text).lower()
     for sign, word in (("\u03bc", "u"), ("\u00b0", " deg "), ("%", " percent "), ("@", " at ")):
         text = text.replace(sign, word)
     text = text.replace("\u2030", " permil ")
-    return _ASIDES.sub(" ", re.sub(r"[\W_]+", " ", text)).split()
+    return _ASIDES.sub(" ", " ".join(words_of(text))).split()
 
 
 def _run_together(word: str) -> list[str]:
@@ -152,7 +151,7 @@ def parse_name(text: str) -> Name:
         found["analyte"] = [REPORTED["Alk" if as_ion else ions.pop()]]
         found.setdefault("basis", [AS_HCO3 if as_ion else CACO3])
     if not analytes and [phrase for _, _, phrase in terms[:1]] == ["t"] and "unit" in found:
-        found["analyte"] = [REPORTED["Temp"]] * (found["unit"][0].quantity == "temperature")
+        found["analyte"] = [REPORTED["Temp"]] if found["unit"][0].kind == "temperature" else []
     if "dissolved" in found.get("fraction", []):
         found["fraction"] = ["dissolved"]
     parts = {
@@ -197,9 +196,7 @@ def preference(name: Name) -> int:
     perishable = name.analyte.name in ("Alk", "HCO3", "CO3") or not is_concentration(name.analyte)
     places = ("field", "", "lab") if perishable else ("lab", "", "field")
     fraction = ("dissolved", "", "total").index(name.fraction) if filterable else 0
-    restated = name.unit is not None and (
-        name.unit.quantity in ("moles", "equivalents") or name.unit.shift != 0
-    )
+    restated = name.unit is not None and (name.unit.kind in ("moles", "equivalents") or name.unit.shift != 0)
     return ((name.calculated * 3 + fraction) * 3 + places.index(name.place)) * 2 + restated
 
 

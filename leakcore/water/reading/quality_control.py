@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import counted
-from leakcore.water.reading.coded import coded
+from leakcore.water.reading.fields import combine, per_row, text_column
 
 QUALITY_CONTROL = "quality control, not a sample"
 GAS = "a sample of gas, not of water"
@@ -57,15 +57,15 @@ def water_rows(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
 
     if header := headers.get("sample_type"):
         control = _USGS_CONTROL if key(header) == "samptypecd" else _CONTROL
-        types = coded(cells, header).map(_words)
-        is_control = types.array(
-            lambda text: bool(control.search(text)) and not _FIELD_DUPLICATE.search(text)
+        types = combine(_words, text_column(cells, header))
+        is_control = per_row(
+            types, lambda text: bool(control.search(text)) and not _FIELD_DUPLICATE.search(text)
         )
         leave_out(is_control, QUALITY_CONTROL, header)
     if header := headers.get("matrix"):
-        matrices = coded(cells, header).map(_matrix)
+        matrices = combine(_matrix, text_column(cells, header))
         for why in filter(None, _MATRICES):
-            leave_out(matrices.array(why.__eq__), why, header)
+            leave_out(per_row(matrices, why.__eq__), why, header)
     for header in filter(None, map(headers.get, ("sample_id", "site_id"))):
         text, codes = cells.distinct(header)
         for form, why in ((_NAMED_BLANK, QUALITY_CONTROL), (_NAMED_LIMIT, "a limit, not a sample")):
@@ -81,13 +81,13 @@ def reasons(cells: Cells) -> str:
 
 def called_water(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
     """The rows whose matrix is given, and is water."""
-    return coded(cells, headers.get("matrix")).array(lambda text: bool(_WATER.search(_words(text))))
+    return per_row(text_column(cells, headers.get("matrix")), lambda text: bool(_WATER.search(_words(text))))
 
 
 def note_surface_water(cells: Cells, headers: Mapping[str, str], rows: np.ndarray) -> None:
     """Say how many of the samples in these rows the file places in a stream or a lake."""
-    columns = (coded(cells, headers.get(field)) for field in ("matrix", "site_type"))
-    surface = [column.array(lambda text: bool(_SURFACE.search(_words(text))))[rows] for column in columns]
+    columns = (text_column(cells, headers.get(field)) for field in ("matrix", "site_type"))
+    surface = [per_row(column, lambda text: bool(_SURFACE.search(_words(text))))[rows] for column in columns]
     if count := np.any(surface, axis=0).sum():
         cells.notes.append(
             f"Surface water: {counted(count, 'sample')}, kept, though the screening is meant for groundwater."

@@ -11,18 +11,15 @@ import pyarrow.compute as pc
 
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers
-from leakcore.tables.text import is_missing, normalize_unicode
+from leakcore.tables.text import NO, YES, is_missing, normalize_unicode
+from leakcore.tables.units import NO_UNIT, OTHER_UNIT, PPB, PPM, to_base
 from leakcore.water.analytes import (
-    NO_UNIT,
-    OTHER_UNIT,
-    PPB,
-    PPM,
     REPORTED,
     conversion,
     is_concentration,
     own_unit,
 )
-from leakcore.water.reading.coded import Coded, coded, constant, together
+from leakcore.water.reading.fields import categorical, combine, constant, per_row, text_column
 from leakcore.water.reading.names import Name, parse_name, parse_unit, preference
 from leakcore.water.reading.unit_checks import AnalyteHeader, check_unit
 from leakcore.water.statuses import HIGH_METHANE
@@ -111,7 +108,7 @@ class WrittenResults:
 
     number: np.ndarray
     remark: np.ndarray
-    unit: Coded[str]
+    unit: pd.Categorical
 
 
 def read_written(cells: Cells, header: str) -> WrittenResults:
@@ -131,14 +128,14 @@ def read_written(cells: Cells, header: str) -> WrittenResults:
 
     pieces = [pc.coalesce(before, text.take(odd)), after.fill_null(""), digits.is_valid()]
     encoded = [piece.dictionary_encode() for piece in pieces]
-    rest = together(_around, *(Coded(e.dictionary.to_pylist(), np.asarray(e.indices)) for e in encoded))
+    rest = combine(_around, *(categorical(e.dictionary.to_pylist(), np.asarray(e.indices)) for e in encoded))
     remark = np.zeros(len(number), np.int8)
-    remark[odd] = rest.array(lambda found: found[0], np.int8)
+    remark[odd] = per_row(rest, lambda found: found[0], np.int8)
     remark[:-1][np.isnan(number[:-1]) & ~is_missing(bare)] = Remark.UNREADABLE
     unit = np.zeros(len(number), np.int32)
     unit[odd] = rest.codes + 1
-    units = ["", *(found[1] for found in rest.values)]
-    typed = Coded(units, unit[codes]) if any(units) else constant("", len(cells))
+    units = ["", *(found[1] for found in rest.categories)]
+    typed = categorical(units, unit[codes]) if any(units) else constant("", len(cells))
     return WrittenResults(number[codes], remark[codes], typed)
 
 
@@ -157,8 +154,6 @@ FAULTS = (
     "outside what is possible in water",
     f"methane above a limit that is under {HIGH_METHANE:g} mg/L, so it could be high or low",
 )
-_TRUTH = dict.fromkeys(("y", "yes", "t", "true", "1", "1.0"), True)
-_TRUTH |= dict.fromkeys(("n", "no", "f", "false", "0", "0.0"), False)
 _COLUMN = {name: position for position, name in enumerate(REPORTED)}
 METHANE = _COLUMN["CH4"]
 
@@ -197,32 +192,32 @@ class Results:
 
 
 def truth(text: str) -> bool | None:
-    return _TRUTH.get(text.lower())
+    """True for a word for yes, False for one for no, and None for any other text."""
+    word = text.lower()
+    return word in YES if word in YES or word in NO else None
 
 
 def read_results(
-    cells: Cells, header: str, rows: np.ndarray, headings: Coded[AnalyteHeader], by: ResultMetadata
+    cells: Cells, header: str, rows: np.ndarray, headings: pd.Categorical, by: ResultMetadata
 ) -> Results:
     """The results in these `rows` of a column. `headings` says what each is a result of."""
     written = read_written(cells, header)
     number = written.number[rows]
     remark = np.maximum(written.remark, _remarks(cells, by))[rows]
-    unit = together(
-        lambda typed, given: typed or given, written.unit.take(rows), coded(cells, by.unit).take(rows)
-    )
+    unit = combine(lambda typed, given: typed or given, written.unit[rows], text_column(cells, by.unit)[rows])
     for limit_header, unit_header in by.limits:
         if (wanted := (remark == Remark.BELOW) & ~(number > 0)).any():
             limit = read_written(cells, limit_header)
             wanted &= limit.number[rows] > 0
             number = np.where(wanted, limit.number[rows], number)
-            chosen = Coded((False, True), wanted.astype(np.int8))
-            limit_unit = _limit_unit(cells, limit_header, limit.unit, unit_header).take(rows)
-            unit = together(lambda own, its, used: (used and its) or own, unit, limit_unit, chosen)
+            chosen = categorical((False, True), wanted.astype(np.int8))
+            limit_unit = _limit_unit(cells, limit_header, limit.unit, unit_header)[rows]
+            unit = combine(lambda own, its, used: (used and its) or own, unit, limit_unit, chosen)
 
-    unit_expected = by.unit is not None and any(unit.values)
-    stated = together(lambda heading, text: _with_unit(heading, text, unit_expected), headings, unit)
+    unit_expected = by.unit is not None and any(unit.categories)
+    stated = combine(lambda heading, text: _with_unit(heading, text, unit_expected), headings, unit)
     matches = []
-    for code, heading in enumerate(stated.values):
+    for code, heading in enumerate(stated.categories):
         if match := _match(heading):
             if heading.name.unit in (None, PPM, PPB):
                 check_unit(cells, heading, number[stated.codes == code])
@@ -233,20 +228,22 @@ def read_results(
     return Results(table, list(dict.fromkeys(matches)))
 
 
-def _limit_unit(cells: Cells, header: str, typed: Coded[str], unit_header: str | None) -> Coded[str]:
+def _limit_unit(cells: Cells, header: str, typed: pd.Categorical, unit_header: str | None) -> pd.Categorical:
     """A limit's unit: typed beside it, in a column of units, or in its header. Else the result's."""
     unit = parse_name(header).unit or parse_name(cells.units.get(header, "")).unit
     stated = unit.name if unit else ""
-    return together(lambda beside, given: beside or given or stated, typed, coded(cells, unit_header))
+    return combine(lambda beside, given: beside or given or stated, typed, text_column(cells, unit_header))
 
 
 def _remarks(cells: Cells, by: ResultMetadata) -> np.ndarray:
     remarks = np.zeros(len(cells), np.int8)
     for header in (*by.qualifiers, *filter(None, [by.censored])):
-        remarks = np.maximum(remarks, coded(cells, header, keep_markers=True).array(qualifier, np.int8))
-    below = coded(cells, by.censored).array(lambda text: truth(text) is True)
-    below |= coded(cells, by.detected).array(
-        lambda text: truth(text) is False or qualifier(text) == Remark.BELOW
+        remarks = np.maximum(
+            remarks, per_row(text_column(cells, header, keep_markers=True), qualifier, np.int8)
+        )
+    below = per_row(text_column(cells, by.censored), lambda text: truth(text) is True)
+    below |= per_row(
+        text_column(cells, by.detected), lambda text: truth(text) is False or qualifier(text) == Remark.BELOW
     )
     return np.maximum(remarks, below * np.int8(Remark.BELOW))
 
@@ -264,7 +261,7 @@ def _with_unit(heading: AnalyteHeader, text: str, expected: bool) -> AnalyteHead
         if heading.corrected or not name.analyte.unit:  # pH has one scale, whatever it is called
             return heading
         said = Name(unit=OTHER_UNIT)
-    elif said.unit in (PPM, PPB) and name.unit and name.unit.quantity == "share":
+    elif said.unit in (PPM, PPB) and name.unit and name.unit.kind == "share":
         return heading
     return replace(heading, name=replace(name, unit=said.unit, basis=said.basis or name.basis))
 
@@ -280,24 +277,20 @@ def _match(heading: AnalyteHeader) -> Match | None:
     return Match(heading.key, name.analyte.name, shown, assumed=not name.unit and bool(shown))
 
 
-def _converted(headings: Coded[AnalyteHeader], number: np.ndarray, remark: np.ndarray) -> pd.DataFrame:
-    names = headings.map(lambda heading: heading.name)
-    analytes = names.map(lambda name: name.analyte or REPORTED["CH4"])
-    ways = Coded(
-        [
-            conversion(a, n.unit or own_unit(a), n.basis)
-            for a, n in zip(analytes.values, names.values, strict=True)
-        ],
-        names.codes,
-    )
-    scale = ways.array(lambda way: way.scale, float)
-    with np.errstate(over="ignore", invalid="ignore"):
-        value = np.where(scale == 1, number, tidy(number * scale + ways.array(lambda way: way.shift, float)))
-    analyte = analytes.array(lambda a: _COLUMN[a.name], np.int8)
+def _converted(headings: pd.Categorical, number: np.ndarray, remark: np.ndarray) -> pd.DataFrame:
+    names = [heading.name for heading in headings.categories]
+    analytes = [name.analyte or REPORTED["CH4"] for name in names]
+    conversions = [
+        conversion(a, n.unit or own_unit(a), n.basis) for a, n in zip(analytes, names, strict=True)
+    ]
+    size = np.array([one.size for one in conversions])[headings.codes]
+    shift = np.array([one.shift for one in conversions])[headings.codes]
+    value = np.where(size == 1, number, tidy(to_base(number, size, shift)))
+    analyte = np.array([_COLUMN[a.name] for a in analytes], np.int8)[headings.codes]
     low, high = np.array([a.possible for a in REPORTED.values()])[analyte].T
     blank, below = np.isnan(number), remark == Remark.BELOW
     not_positive = (low == 0) & (value <= 0) & ~((analyte == _COLUMN["CO3"]) & (value == 0))
-    refusals = [way.refusal for way in ways.values]
+    refusals = [one.refusal for one in conversions]
     reasons = list(dict.fromkeys([*FAULTS, *refusals]))
     fault = np.select(
         [
@@ -311,9 +304,9 @@ def _converted(headings: Coded[AnalyteHeader], number: np.ndarray, remark: np.nd
             (remark == Remark.ABOVE) & (analyte == METHANE) & (value < HIGH_METHANE),
         ],
         range(1, len(FAULTS)),
-        ways.array(lambda way: reasons.index(way.refusal), int),
+        np.array([reasons.index(refusal) for refusal in refusals], int)[headings.codes],
     )
-    rank = headings.array(lambda heading: 2 * preference(heading.name) + (not heading.mapped), np.int16)
+    rank = per_row(headings, lambda heading: 2 * preference(heading.name) + (not heading.mapped), np.int16)
     columns = {"analyte": analyte, "rank": rank, "value": value, "remark": remark}
     return pd.DataFrame({**columns, "fault": pd.Categorical.from_codes(fault, reasons)})
 

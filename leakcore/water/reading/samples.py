@@ -13,11 +13,18 @@ from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import match_headers, recogniser
 from leakcore.tables.reading import IGNORE, Reading, Source, counted, listed
+from leakcore.tables.text import take_by_code
 from leakcore.water.analytes import IMPACTED, NATURAL
-from leakcore.water.reading.coded import coded, numbered
-from leakcore.water.reading.fields import LABEL, SAMPLE_ID, SITE_ID
+from leakcore.water.reading.fields import (
+    LABEL,
+    SAMPLE_ID,
+    SITE_ID,
+    group_numbers,
+    per_row,
+    text_column,
+)
 from leakcore.water.reading.results import truth
-from leakcore.water.sites import name_codes
+from leakcore.water.sites import site_key
 
 _LABELS = {
     **dict.fromkeys(("impacted", "knownimpacted", "affected"), IMPACTED),
@@ -70,18 +77,18 @@ def _labels(cells: Cells, header: str) -> pd.Series | None:
             return IMPACTED if truth(text) else NATURAL
         return _LABELS.get(key(text))
 
-    written = coded(cells, header)
-    labels = written.map(label)
-    if None not in labels.values:
-        return pd.Series(labels.array(lambda found: found or None, object), dtype="str")
-    if not any(labels.values):
+    written = text_column(cells, header)
+    labels = [label(text) for text in written.categories]
+    if None not in labels:
+        return pd.Series(per_row(written, lambda text: label(text) or None, object), dtype="str")
+    if not any(labels):
         cells.notes.append(
             f'"{header}" does not say "{IMPACTED}" or "{NATURAL}", so it is not read as a label.'
         )
         return None
-    row = labels.array(lambda found: found is None).argmax()
+    row = per_row(written, lambda text: label(text) is None).argmax()
     raise cells.refusal(
-        f'"{written.values[written.codes[row]][:60]}" in row {cells.rows[row]} of "{header}" is not a label. '
+        f'"{written[row][:60]}" in row {cells.rows[row]} of "{header}" is not a label. '
         f'Write "{IMPACTED}" or "{NATURAL}", or leave it blank; or set the column aside with '
         f'--map "{header}={IGNORE}".'
     )
@@ -89,8 +96,8 @@ def _labels(cells: Cells, header: str) -> pd.Series | None:
 
 def times(cells: Cells, headers: Mapping[str, str]) -> pd.Series:
     """The time of day as HH:MM, from its own column or from the date's. It tells unnamed samples apart."""
-    written = coded(cells, headers.get("sample_time") or headers.get("sample_date"))
-    text = pd.Series(written.values, dtype="str")
+    written = text_column(cells, headers.get("sample_time") or headers.get("sample_date"))
+    text = pd.Series(written.categories, dtype="str")
     if "sample_time" in headers:
         text = text.str.replace(r"^(\d{1,2})(\d\d)$", r"\1:\2", regex=True)
     parts = text.str.extract(_TIME + r"(?::\d\d)? ?([AaPp])?")
@@ -118,20 +125,20 @@ def group_results(
 
     A sample is one ID at one site on one day. Without an ID, the time of day stands in for it.
     """
-    ids, sites = name_codes(about["sample_id"]), name_codes(about["site_id"])
+    ids, sites = _name_codes(about["sample_id"]), _name_codes(about["site_id"])
     days = pd.factorize(about["sample_date"])[0]
     sites, days = _filled_down(sites, ids), _filled_down(days, ids)
     about = about.assign(time=times(cells, headers).take(about.index).where(ids < 0))
-    sample, first = numbered(ids, sites, days, pd.factorize(about["time"])[0])
+    sample, first = group_numbers(ids, sites, days, pd.factorize(about["time"])[0])
 
-    types = coded(cells, headers.get("sample_type")).take(about.index.to_numpy()[first])
-    in_field = types.array(lambda text: key(text).startswith("fieldmsr"))  # the portal's "Field Msr/Obs"
+    types = text_column(cells, headers.get("sample_type"))[about.index.to_numpy()[first]]
+    in_field = per_row(types, lambda text: key(text).startswith("fieldmsr"))  # the portal's "Field Msr/Obs"
     joined = _with_field_readings(sites[first], days[first], in_field)
     if (moved := joined != np.arange(len(joined))).any():
         sets = counted(moved.sum(), "set")
         cells.notes.append(f"{sets} of field readings joined the laboratory sample of that site and day.")
         about.loc[moved[sample], ["sample_id", "time"]] = None
-        sample = numbered(joined[sample])[0]
+        sample = group_numbers(joined[sample])[0]
     samples = about.groupby(sample).first()
     return sample, with_ids(samples.drop(columns="time"), samples["time"])
 
@@ -143,10 +150,17 @@ def block_heads(cells: Cells, about: pd.DataFrame, analytes: np.ndarray) -> np.n
         return None
     heads = np.maximum.accumulate(np.where(named, np.arange(len(named)), 0))
     named_twice = about.loc[named, ["sample_id", "site_id", "sample_date"]].duplicated().any()
-    if named_twice or len(numbered(heads, analytes)[1]) < 0.75 * len(heads):
+    if named_twice or len(group_numbers(heads, analytes)[1]) < 0.75 * len(heads):
         return None  # the rows without a name look like other samples
     cells.notes.append("Rows without a sample's name are read as part of the sample above them.")
     return heads
+
+
+def _name_codes(names: pd.Series) -> np.ndarray:
+    """A number for each name, whatever its letter case, in alphabetical order; -1 for a blank."""
+    codes, spellings = pd.factorize(names)
+    alike = pd.factorize(spellings.astype("str").str.lower(), sort=True)[0]
+    return take_by_code(alike.astype(np.int64), codes, -1)
 
 
 def _filled_down(codes: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -157,7 +171,7 @@ def _filled_down(codes: np.ndarray, ids: np.ndarray) -> np.ndarray:
 
 def _with_field_readings(sites: np.ndarray, days: np.ndarray, in_field: np.ndarray) -> np.ndarray:
     """The sample that each stands for: itself, or for field readings the one bottle filled on that visit."""
-    visit = numbered(sites, days)[0]
+    visit = group_numbers(sites, days)[0]
     bottles = np.flatnonzero(~in_field & (sites >= 0) & (days >= 0))
     bottle = np.zeros(len(visit), int)
     bottle[visit[bottles]] = bottles
@@ -178,7 +192,7 @@ def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
         raise samples.refusal(f"{reading.name} names no sites, so it cannot be joined to {stations.name}.")
     first = stations.data.dropna(subset="site_id").sort_values("latitude", key=pd.isna, kind="stable")
     first = first.drop_duplicates("site_id")
-    found = pd.Series(first.index, first["site_id"]).reindex(_site_key(sites)).fillna(-1).to_numpy(int)
+    found = pd.Series(first.index, first["site_id"]).reindex(site_key(sites)).fillna(-1).to_numpy(int)
     unknown = list(sites[found < 0].dropna().unique())
     if (found < 0).all():
         raise samples.refusal(
@@ -210,14 +224,9 @@ def _read_stations(cells: Cells) -> Reading:
             f"{cells.name} must give each site's ID, latitude and longitude. Its headers are "
             f'{listed(cells.headers)}. Name a column with --map "@stations Their header=site_id".'
         )
-    site = _site_key(read_column(cells, matches[SITE_ID.name], SITE_ID))
+    site = site_key(read_column(cells, matches[SITE_ID.name], SITE_ID))
     data = pd.DataFrame({"site_id": site, "latitude": places.latitude, "longitude": places.longitude})
     distinct = data.dropna().drop_duplicates()
     moved = distinct.index[distinct.duplicated("site_id")].to_numpy()
     cells.note(moved, matches[SITE_ID.name].header, "listed earlier at another place, which is the one used")
     return cells.reading(data, matches.values())
-
-
-def _site_key(sites: pd.Series) -> pd.Series:
-    """Letter case, and the leading zeros that a spreadsheet takes off, do not tell sites apart."""
-    return sites.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)

@@ -10,9 +10,8 @@ from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import IGNORE, Ambiguous, listed
 from leakcore.tables.text import as_text
+from leakcore.tables.units import PPB, PPM
 from leakcore.water.analytes import (
-    PPB,
-    PPM,
     REPORTED,
     WRONG_UNIT,
     Analyte,

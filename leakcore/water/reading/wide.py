@@ -9,9 +9,16 @@ import pandas as pd
 from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.matching import mapped, match_headers
 from leakcore.tables.reading import IGNORE, listed
-from leakcore.water.analytes import METHANE_NOTE, OTHER_UNIT, REPORTED, conversion, is_concentration
-from leakcore.water.reading.coded import coded, constant
-from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, IDENTITY
+from leakcore.tables.units import OTHER_UNIT
+from leakcore.water.analytes import METHANE_NOTE, REPORTED, conversion, is_concentration
+from leakcore.water.reading.fields import (
+    ABOUT_RESULT,
+    ABOUT_SAMPLE,
+    IDENTITY,
+    constant,
+    per_row,
+    text_column,
+)
 from leakcore.water.reading.names import COLUMN, Name, parameter_names, parse_name, parse_unit
 from leakcore.water.reading.quality_control import note_surface_water, reasons, water_rows
 from leakcore.water.reading.replicates import choose, methane_notes
@@ -77,8 +84,8 @@ def _methane_notes(
     cells: Cells, tables: list[pd.DataFrame], rows: np.ndarray, chosen: pd.DataFrame
 ) -> pd.Series:
     """The notes on this file's methane, and those that one of our own tables already has."""
-    kept = coded(cells, METHANE_NOTE if METHANE_NOTE in cells.headers else None).take(rows)
-    notes = pd.Series(kept.array(lambda text: text or None, object), dtype="str")
+    kept = text_column(cells, METHANE_NOTE if METHANE_NOTE in cells.headers else None)[rows]
+    notes = pd.Series(per_row(kept, lambda text: text or None, object), dtype="str")
     if not tables:
         return notes
     results = pd.concat(tables)
@@ -110,7 +117,7 @@ def _with_units_row(cells: Cells, heading: AnalyteHeader) -> AnalyteHeader:
     if not (text and name.is_result and name.analyte and name.analyte.unit) or heading.corrected:
         return heading
     said = parse_unit(text) or Name(unit=name.unit or OTHER_UNIT)
-    if name.unit and said.unit and name.unit.scale != said.unit.scale:
+    if name.unit and said.unit and name.unit.size != said.unit.size:
         raise which_unit(cells, heading, f"has {text} below it", (name.unit.name, said.unit.name))
     return replace(heading, name=replace(name, unit=said.unit, basis=said.basis or name.basis))
 
@@ -163,7 +170,7 @@ def _described_by(
             r for r in same if (headings[r].name.fraction, headings[r].name.place) == part or len(same) == 1
         ]
     if name.role == "unit" and sum(h.name.role == "unit" for h in headings.values()) == 1:
-        if not any(map(parse_unit, coded(cells, header).values)):  # such as a geological unit
+        if not any(map(parse_unit, text_column(cells, header).categories)):  # such as a geological unit
             return []
         names = {result: headings[result].name for result in results}
         return [r for r, n in names.items() if n.analyte and is_concentration(n.analyte) and not n.unit]
@@ -209,7 +216,7 @@ def _no_analytes(cells: Cells) -> str:
     for header in cells.headers[:4]:
         named = {
             parse_name(text).analyte
-            for text in coded(cells, header).values[:500]
+            for text in text_column(cells, header).categories[:500]
             if parse_name(text).is_result
         }
         if len(named) > 1:
