@@ -43,27 +43,41 @@ class Estimate:
         return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
 
 
-def placements(serious: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each serious well, the share of others that it beats; for each other, the share that beat it."""
-    ranks = _ranks(scores)
-    beaten = (ranks[serious] - _ranks(scores[serious])) / (~serious).sum()
-    return beaten, 1 - (ranks[~serious] - _ranks(scores[~serious])) / serious.sum()
-
-
-def auc(serious: np.ndarray, scores: np.ndarray) -> float:
-    """The chance that a serious well scores above one that is not; ties count half.
+def auc(labels: np.ndarray, scores: np.ndarray) -> float:
+    """The chance that a positive row scores above a negative one; ties count half.
 
     >>> auc(np.array([True, False, True, False]), np.array([0.9, 0.8, 0.7, 0.1]))
     0.75
     """
-    return float(placements(serious, scores)[0].mean())
+    return float(placements(labels, scores)[labels].mean())
 
 
-def auc_estimate(serious: np.ndarray, scores: np.ndarray) -> Estimate:
-    """The AUC with the interval of DeLong, DeLong and Clarke-Pearson (1988)."""
-    sides = placements(serious, scores)
+def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For a positive row, the share of negatives that it beats; for a negative, the share that beat it."""
+    ranks, placed = _ranks(scores), np.empty(len(scores))
+    placed[labels] = (ranks[labels] - _ranks(scores[labels])) / (~labels).sum()
+    placed[~labels] = 1 - (ranks[~labels] - _ranks(scores[~labels])) / labels.sum()
+    return placed
+
+
+def auc_estimate(labels: np.ndarray, scores: np.ndarray) -> Estimate:
+    """The AUC with the interval of DeLong, DeLong and Clarke-Pearson (1988), for independent rows."""
+    placed = placements(labels, scores)
+    sides = placed[labels], placed[~labels]
     value, half = sides[0].mean(), 1.96 * np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
     return Estimate(float(value), float(max(value - half, 0)), float(min(value + half, 1)))
+
+
+def clustered_auc(
+    labels: np.ndarray, placed: np.ndarray, groups: np.ndarray, comparisons: int = 1
+) -> Estimate:
+    """The same from `placements`, or from a difference of them, with each group as one observation."""
+    value, count = float(placed[labels].mean()), labels.sum()
+    sizes = np.where(labels, count, len(labels) - count)
+    influence = (placed - value) / np.sqrt(sizes * np.maximum(sizes - 1, 1))
+    errors = NormalDist().inv_cdf(1 - 0.025 / comparisons)
+    half = errors * float(np.linalg.norm(np.bincount(groups, influence)))
+    return Estimate(value, value - half, value + half)
 
 
 def _ranks(scores: np.ndarray) -> np.ndarray:

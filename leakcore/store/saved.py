@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 
 from leakcore.errors import LeakcoreError
 from leakcore.store.inputs import Inputs
-from leakcore.store.serialization import opening, read_json
+from leakcore.store.serialization import from_plain, opening, read_json, to_plain
 from leakcore.tables.reading import ReadOptions, Upload
 from leakcore.tables.writing import write_atomically
 
@@ -42,11 +42,7 @@ class SavedRecord:
         """Read the record in `folder`."""
         record = read_json(folder / RECORD)
         with opening(folder / RECORD):
-            record |= {
-                "created": datetime.fromisoformat(record["created"]),
-                "summary": tuple(record["summary"]),
-            }
-            return cls(folder, **record)
+            return from_plain(cls, record | {"folder": folder})
 
     @property
     def id(self) -> str:
@@ -85,7 +81,8 @@ class SavedRecord:
         if not self.files:
             raise LeakcoreError(f"{self.name} was saved without the file that it was made from.")
         uploads = {role: self._input(role) for role in self.files}
-        return Inputs(uploads.pop(_MAIN_INPUT), ReadOptions(**self.options), uploads)
+        with opening(self.folder / RECORD):
+            return Inputs(uploads.pop(_MAIN_INPUT), from_plain(ReadOptions, self.options), uploads)
 
     def _input(self, role: str) -> Upload:
         path = self.folder / _input_file(role)
@@ -139,4 +136,4 @@ def stored_inputs(inputs: Inputs | None) -> tuple[dict[str, Any], dict[str, byte
         for role, upload in uploads.items()
     }
     contents = {_input_file(role): upload.data for role, upload in uploads.items()}
-    return {"files": files, "options": asdict(inputs.options)}, contents
+    return {"files": files, "options": to_plain(inputs.options)}, contents

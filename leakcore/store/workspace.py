@@ -13,7 +13,6 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from types import MappingProxyType
@@ -26,7 +25,7 @@ from leakcore import __version__
 from leakcore.errors import LeakcoreError
 from leakcore.store.inputs import Inputs
 from leakcore.store.saved import MODEL, RECORD, RESULTS, SavedRecord, attachment_file, stored_inputs
-from leakcore.store.serialization import opening, read_json, to_json
+from leakcore.store.serialization import opening, read_json, to_json, to_plain
 from leakcore.tables.writing import write_atomically
 
 FOLDER_VARIABLE = "LEAKCORE_WORKSPACE"
@@ -71,7 +70,9 @@ class Workspace:
     def save_model(self, kind: str, model: Model, inputs: Inputs | None = None) -> SavedRecord:
         """Keep a model. With the `inputs` that it was trained on, it can be studied and retrained later."""
         card = model.card
-        record = _record(kind, card.name, card.name, asdict(card.settings), card.summary(), card.synthetic, 0)
+        record = _record(
+            kind, card.name, card.name, to_plain(card.settings), card.summary(), card.synthetic, 0
+        )
         return self._save(_MODELS, record, inputs, {MODEL: model.to_bytes()})
 
     def save_run(

@@ -1,13 +1,14 @@
 """The wells that a model can speak for: its area, its ranges and its known categories."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 import pandas as pd
 
 from leakcore.geo.neighbours import KM_PER_DEGREE
 from leakcore.impute.simulation import row_keys
+from leakcore.store.serialization import stored_as
 from leakcore.wells.features import DENSITY, NEVER_ABANDONED, in_sentence
 from leakcore.wells.splits import TrainingSet
 
@@ -34,10 +35,10 @@ class Span:
 
 @dataclass(frozen=True)
 class Limit:
-    """The `span` of a numeric feature, or the share of like wells expected in `unseen` categories."""
+    """The `span` of a numeric feature, or the share of like wells expected in categories never seen."""
 
     span: Span | None = None
-    unseen: float = 1.0
+    unseen_share: Annotated[float, stored_as("unseen")] = 1.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Domain:
             if feature.categorical:
                 # Good and Turing: categories seen once estimate the share of those never seen.
                 once = (column.value_counts() == 1).sum() + _room(len(wells)) ** 2 / 2
-                limits.append(Limit(unseen=min(once / len(wells), 1.0)))
+                limits.append(Limit(unseen_share=min(once / len(wells), 1.0)))
             else:
                 limits.append(Limit(_span(column[column != NEVER_ABANDONED.get(feature.name)].to_numpy())))
         return cls(_area(wells.table[["latitude", "longitude"]].dropna().to_numpy()), tuple(limits))
@@ -81,7 +82,7 @@ class Domain:
 
         Where new categories keep turning up, as formations do in a small file, one more is no surprise.
         """
-        unseen = np.array([limit.unseen for limit in self.limits])
+        unseen = np.array([limit.unseen_share for limit in self.limits])
         rising = np.sort(unseen)
         rare = rising[np.cumsum(rising) <= _UNKNOWN_BUDGET].max(initial=_ALWAYS_RARE)
         return np.where(unknown, unseen, 1.0).prod(axis=1) <= rare

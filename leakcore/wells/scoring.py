@@ -14,15 +14,16 @@ from leakcore.errors import LeakcoreError
 from leakcore.impute.simulation import check_realizations
 from leakcore.parallel import CORES, map_in_threads, slices
 from leakcore.progress import Progress, portion, silent
-from leakcore.tables.reading import Reading
-from leakcore.wells.calibration import TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, tiers_of
+from leakcore.tables.reading import Reading, counted
+from leakcore.wells.calibration import OUTSIDE_MODEL, TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, tiers_of
 from leakcore.wells.domain import fewest_properties, take_notes
 from leakcore.wells.explanation import REASONS, Reasons, in_words, main_reasons
 from leakcore.wells.features import feature_table
-from leakcore.wells.model import WellModel, builtin_model
+from leakcore.wells.model import Card, WellModel, builtin_model
 
 _CHUNK_WELLS, _CHUNK_DRAWS = 16_384, 2_000_000
 _FRAME_ROWS = 250_000
+_MANY_OUTSIDE = 0.05
 _FIRST = ("location_source", "well_name", "licence", "licensee")
 
 
@@ -50,13 +51,13 @@ class Scores:
         return len(self.in_domain) if above is None else int(np.count_nonzero(self.balanced > above))
 
     def summary(self) -> list[str]:
-        """The model, and the count in each tier, as lines of text."""
-        counts, card = tiers_of(self.balanced, self.in_domain).value_counts(), self.model.card
+        """The model, its `cautions`, and the count in each tier, as lines of text."""
+        tiers, card = tiers_of(self.balanced, self.in_domain), self.model.card
         return [
             f"Scored {self.count(-1):,} of {self.count():,} wells with {card.title}.",
-            *card.cautions(),
+            *cautions(pd.DataFrame({"tier": tiers}), card, self.reading.sha256),
             card.skill(),
-            *(f"  {tier}: {count:,}" for tier, count in counts.items() if count),
+            *(f"  {tier}: {count:,}" for tier, count in tiers.value_counts().items() if count),
         ]
 
     def about(self) -> dict[str, object]:
@@ -172,6 +173,18 @@ def score_wells(
         raise LeakcoreError(_too_few_properties(reading.name, chosen, table))
     notes = union_categoricals(texts, sort_categories=True)
     return Scores(reading, chosen, summaries, in_domain, missing, reasons, notes, realizations, seed)
+
+
+def cautions(scored: pd.DataFrame, card: Card, input_sha256: str) -> list[str]:
+    """The card's cautions, then those for this `scored` table, whose input file had `input_sha256`."""
+    lines = card.cautions()
+    if card.input_sha256 == input_sha256:
+        lines.append("The tested wells here trained the model, so their own scores flatter it.")
+        lines.extend(card.unused)
+    outside = int((scored["tier"] == OUTSIDE_MODEL).sum())
+    if outside > _MANY_OUTSIDE * len(scored):
+        lines.append(f"Outside the model, so ranked but not vouched for: {counted(outside, 'well')}.")
+    return lines
 
 
 def check_request(realizations: int, above: float | None) -> None:

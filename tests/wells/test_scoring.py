@@ -173,3 +173,12 @@ def test_never_abandoned_is_a_value_but_an_abandoned_well_has_a_gap(model, fresh
 
 def test_a_high_wells_first_reasons_are_those_that_raise_it(scored):
     assert scored["reasons"].head(100).str.match(r"[^;]*: \+0\.\d\d; [^;]*: \+").all()
+
+
+def test_a_summary_warns_of_training_wells_and_of_many_wells_outside_the_model(model, history, fresh):
+    def summary(reading):
+        return " ".join(score_wells(reading, model, realizations=2).summary())
+
+    assert "scores flatter it" in summary(history.reading())
+    assert "flatter" not in summary(fresh.reading()) and "not vouched" not in summary(fresh.reading())
+    assert "not vouched for: 1,200 wells" in summary(read_wells(fresh.table.assign(latitude=35.0)))

@@ -18,7 +18,7 @@ from leakcore.wells.ensemble import Vote
 from leakcore.wells.preprocessing import Realizations
 from leakcore.wells.resampling import resample
 from leakcore.wells.splits import TrainingSet, folds, split
-from leakcore.wells.studies.measures import SETS, auc_gain, confusion, mean_auc, roc
+from leakcore.wells.studies.measures import SETS, RatesTable, auc_gain, confusion, mean_auc, roc
 
 DUMMY, SVM, NETWORK, SOFT_VOTE = "dummy", "svm", "neural_network", "soft_vote"
 CLASSIFIERS = {
@@ -115,12 +115,14 @@ _KEYS = ["classifier", "resampled", "set"]
 class ClassifierStudy:
     """A row of `scores`, and one of ROC `curves`, for each classifier, resampled or not, on each set."""
 
-    scores: pd.DataFrame
+    scores: RatesTable
     curves: pd.DataFrame
 
     def row(self, classifier: str, resampled: bool, of_set: str) -> pd.Series:
         """One line of `scores`."""
-        return self.scores.set_index(_KEYS).sort_index().loc[classifier, resampled, of_set]
+        row = self.scores.set_index(_KEYS).sort_index().loc[classifier, resampled, of_set]
+        counts = {"found": row["tp"], "missed": row["fn"], "false_alarms": row["fp"], "cleared": row["tn"]}
+        return pd.Series({**row, **counts})
 
 
 def compare_classifiers(

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from leakcore.wells.splits import split
 from leakcore.wells.studies.classifiers import Choices, ClassifierStudy, compare_choices, compare_classifiers
 from leakcore.wells.studies.importance import Importance, study_importance
 from leakcore.wells.studies.imputation import ImputationStudy, study_imputation
-from leakcore.wells.studies.measures import Reliability, SplitStudy, study_split
+from leakcore.wells.studies.measures import STORED_COUNTS, Reliability, SplitStudy, study_split
 from leakcore.wells.studies.resampling import Sweep, compare_dropping, sweep_ratios
 from leakcore.wells.studies.validation import (
     Skill,
@@ -173,7 +173,7 @@ class Evaluation:
     choices: Choices
     classifiers: ClassifierStudy
     sweep: Sweep
-    dropping: pd.DataFrame | None
+    dropping: Annotated[pd.DataFrame | None, STORED_COUNTS]
     importance: Importance
 
     def findings(self) -> list[Finding]:
@@ -243,6 +243,6 @@ def load_evaluation(data: bytes) -> Evaluation:
         document = json.loads(data)
         if document["format"] <= FORMAT_VERSION:
             return from_plain(Evaluation, document["studies"])
-    except (LookupError, TypeError, ValueError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise LeakcoreError("The saved studies are damaged. Run them again.") from error
     raise LeakcoreError("The studies were saved by a newer leakcore. Upgrade it, or run them again.")

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from leakcore.metrics import Estimate, placements, wilson
+from leakcore.metrics import Estimate, clustered_auc, placements, wilson
 from leakcore.randomness import stream
+from leakcore.store.serialization import columns_stored_as
 from leakcore.wells.calibration import Calibration
 from leakcore.wells.splits import Fold, TrainingSet, split, stratified_group_split
 
 Runs = Sequence[np.ndarray]
 """Scores of the same wells, once for each repeat of an experiment."""
+
+STORED_COUNTS = columns_stored_as(tp="found", fn="missed", fp="false_alarms", tn="cleared")
+RatesTable = Annotated[pd.DataFrame, STORED_COUNTS]
+"""A table that has the columns of `confusion`."""
 
 RATES = ("accuracy", "sensitivity", "precision", "specificity")
 FALSE_ALARMS = np.linspace(0, 1, 51)
@@ -26,16 +31,16 @@ def confusion(serious: np.ndarray, flagged: np.ndarray) -> dict[str, float]:
     >>> confusion(np.array([True, True, False, False]), np.array([True, False, False, False]))["sensitivity"]
     0.5
     """
-    cleared, false_alarms, missed, found = np.bincount(2 * serious + flagged, minlength=4).tolist()
+    tn, fp, fn, tp = np.bincount(2 * serious + flagged, minlength=4).tolist()
     return {
-        "found": found,
-        "missed": missed,
-        "false_alarms": false_alarms,
-        "cleared": cleared,
-        "accuracy": (found + cleared) / len(serious),
-        "sensitivity": found / (found + missed),
-        "precision": found / (found + false_alarms) if flagged.any() else np.nan,
-        "specificity": cleared / (cleared + false_alarms),
+        "tp": tp,
+        "fn": fn,
+        "fp": fp,
+        "tn": tn,
+        "accuracy": (tp + tn) / len(serious),
+        "sensitivity": tp / (tp + fn),
+        "precision": tp / (tp + fp) if flagged.any() else np.nan,
+        "specificity": tn / (tn + fp),
     }
 
 
@@ -48,7 +53,7 @@ def roc(serious: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 def mean_auc(wells: TrainingSet, runs: Runs) -> Estimate:
     """The mean AUC of the runs, with a 95% interval."""
-    estimate = _estimate(wells, _placements(wells, runs))
+    estimate = clustered_auc(wells.serious, _placements(wells, runs), wells.groups)
     return Estimate(estimate.value, max(estimate.low, 0.0), min(estimate.high, 1.0))
 
 
@@ -58,26 +63,12 @@ def auc_gain(wells: TrainingSet, runs: Runs, baseline: Runs, comparisons: int = 
     The best of many looks better than it is. So the interval of one among several `comparisons` is widened
     (Bonferroni) until all of them hold together 95% of the time.
     """
-    return _estimate(wells, _placements(wells, runs) - _placements(wells, baseline), comparisons)
+    gain = _placements(wells, runs) - _placements(wells, baseline)
+    return clustered_auc(wells.serious, gain, wells.groups, comparisons)
 
 
 def _placements(wells: TrainingSet, runs: Runs) -> np.ndarray:
-    total = np.zeros(len(wells))
-    for scores in runs:
-        beaten, beaten_by = placements(wells.serious, scores)
-        total[wells.serious] += beaten
-        total[~wells.serious] += beaten_by
-    return total / len(runs)
-
-
-def _estimate(wells: TrainingSet, placed: np.ndarray, comparisons: int = 1) -> Estimate:
-    """DeLong's variance, with the rows of one well counted as one observation."""
-    value, count = float(placed[wells.serious].mean()), wells.serious.sum()
-    sizes = np.where(wells.serious, count, len(wells) - count)
-    influence = (placed - value) / np.sqrt(sizes * np.maximum(sizes - 1, 1))
-    errors = NormalDist().inv_cdf(1 - 0.025 / comparisons)
-    half = errors * float(np.linalg.norm(np.bincount(wells.groups, influence)))
-    return Estimate(value, value - half, value + half)
+    return np.sum([placements(wells.serious, scores) for scores in runs], axis=0) / len(runs)
 
 
 VISITED = np.arange(51) / 50

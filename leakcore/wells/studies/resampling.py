@@ -17,7 +17,7 @@ from leakcore.wells.preprocessing import Preparation
 from leakcore.wells.resampling import resample
 from leakcore.wells.splits import FOLDS, TrainingSet, folds
 from leakcore.wells.studies.classifiers import SOFT_VOTE, fit_classifier
-from leakcore.wells.studies.measures import at_most, confusion, mean_auc
+from leakcore.wells.studies.measures import RatesTable, at_most, confusion, mean_auc
 
 RATIOS = np.linspace(0.25, 1.95, 22).round(2)
 SWEEP_TREES = 10
@@ -30,8 +30,8 @@ class Sweep:
     """Rates and AUC by ratio, when resampling is done `within` cross-validation or, wrongly, `before` it."""
 
     wells: int
-    within: pd.DataFrame
-    before: pd.DataFrame
+    within: RatesTable
+    before: RatesTable
 
     @property
     def crossing(self) -> float | None:

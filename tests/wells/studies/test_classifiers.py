@@ -34,8 +34,8 @@ def test_each_confusion_matrix_holds_its_whole_set(study):
     assert len(study.scores) == len(study.curves) == len(CLASSIFIERS) * 2 * 3
     for name, rows in zip(SETS, split(WELLS, 0), strict=True):
         own = study.scores[study.scores["set"] == name]
-        assert set(own["found"] + own["missed"]) == {WELLS.serious[rows].sum()}
-        assert set(own["false_alarms"] + own["cleared"]) == {(~WELLS.serious[rows]).sum()}
+        assert set(own["tp"] + own["fn"]) == {WELLS.serious[rows].sum()}
+        assert set(own["fp"] + own["tn"]) == {(~WELLS.serious[rows]).sum()}
 
 
 def test_nothing_is_learnt_or_tuned_from_the_test_set(study):

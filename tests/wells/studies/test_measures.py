@@ -14,7 +14,7 @@ from tests.wells.studies.planted import planted, twice
 def test_rates_are_scikit_learns(pairs):
     serious, flagged = np.array([(True, False), (False, False), *pairs]).T
     ours = confusion(serious, flagged)
-    counts = [ours[name] for name in ("cleared", "false_alarms", "missed", "found")]
+    counts = [ours[name] for name in ("tn", "fp", "fn", "tp")]
     assert counts == metrics.confusion_matrix(serious, flagged).ravel().tolist()
     assert ours["specificity"] == metrics.recall_score(~serious, ~flagged)
     precision = metrics.precision_score(serious, flagged, zero_division=np.nan)
