@@ -259,6 +259,7 @@ def read_cells(
         headerless or (lambda _: None),
         options.mapping.get(SHEET),
         scope + SHEET,
+        options.encoding,
     )
     return Cells(*open_grid(source, wanted), options, scope)
 

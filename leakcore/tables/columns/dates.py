@@ -1,75 +1,37 @@
 """Dates in any usual spelling, mixed freely in one column. The time of day is dropped."""
 
 import re
-from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.tables.columns.cells import Cells, ungrouped
 from leakcore.tables.reading import DATES, listed
-from leakcore.tables.shapes import Parts
-from leakcore.tables.text import Text, is_missing, normalize_unicode, take_by_code, to_mask
+from leakcore.tables.text import is_missing, normalize_unicode, take_by_code, to_mask, to_series
 
-_MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"
-_NAME = rf"(?P<name>{_MONTHS.replace(' ', '|')})(?:UARY|RUARY|CH|IL|E|Y|UST|T|TEMBER|OBER|EMBER)?\.?"
-_GAP = r"(?:[-/.,] ?| )"
-_TIME = r"(?:(?:T|,? +|:)9{1,2}:99(?::99(?:[.,]9+)?)? ?(?:[AP]\.?M\.?)? ?(?:Z|[A-Z]{3}|[+-]99(?::?99)?)?)?"
-_WEEKDAY = r"(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? )?"
-_DAY, _YEAR = r"(?P<day>99?)(?:ST|ND|RD|TH)?", r"(?P<year>9999|99)"
-_PATTERNS = (
-    rf"(?P<day>99?){_GAP}(?P<month>99?){_GAP}{_YEAR}{_TIME}",
-    r"(?P<serial>9{1,5})(?:[.,]9+)?",
-    rf"(?P<year>9999){_GAP}(?P<month>99?)(?:{_GAP}(?P<day>99?){_TIME})?",
-    rf"(?P<year>9999)(?P<month>99)(?P<day>99)(?:\.9|T?9{{6}}|{_TIME})",
-    rf"{_WEEKDAY}{_DAY}{_GAP}?{_NAME}{_GAP}?{_YEAR}{_TIME}",
-    rf"{_WEEKDAY}{_NAME}{_GAP}{_DAY}{_GAP}{_YEAR}{_TIME}",
-    rf"(?P<year>9999){_GAP}{_NAME}(?:{_GAP}{_DAY}{_TIME})?",
-    rf"(?:{_NAME}|(?P<month>99?)){_GAP}(?P<year>9999)",
-    r"(?P<before>-)?(?P<milliseconds>9{8,13})",
+_MONTH = "(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)(?:UARY|RUARY|CH|IL|EMBER|E|Y|UST|TEMBER|T|OBER)?"
+_TIME = r"(T|,? +|:)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]\.?M\.?)? ?(Z|[A-Z]{3}|[+-]\d\d(:?\d\d)?)?$"
+_REWRITES = (
+    (rf"^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? |{_TIME}", ""),
+    (r"^(\d{4})(\d\d)(\d\d)(\.\d|T?\d{6})?$", r"\1-\2-\3"),
+    (r"(\d)(ST|ND|RD|TH)", r"\1"),
+    (r"\.?[-/.,] ?| ", "-"),
+    (rf"-?{_MONTH}-?", r"-\1-"),
+    (r"^-([A-Z])|([A-Z])-$", r"\1\2"),
 )
-_EITHER_ORDER = 0
+"""They leave a date's parts alone, between hyphens."""
+_FORMATS = ("%Y-%m-%d", "%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d")
+_MONTH_FORMATS = ("%Y-%m", "%Y-%b", "%b-%Y", "%m-%Y")
+_SHORT = r"^(\d\d?)-(0?[1-9]|[1-9]\d)-(\d\d)$"
+_SHORT_YEAR = r"^(\d\d?|[A-Z]{3})-(\d\d?|[A-Z]{3})-\d\d$"
 _EARLIEST, _LATEST = np.datetime64("1801-01-01"), np.datetime64("2099-01-01")
 _PLACEHOLDERS = np.array(["1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01"], "datetime64[D]")
 _NO_DATE = np.datetime64("NaT", "D")
-_CENTURY_TURNS_AT = 30
 _HALF_HOUR = 1_800_000
 _ORDERS = _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "day-first", "month-first", "year-first"
 _PLACEHOLDER = "a placeholder for an unknown date, left blank"
-
-
-@dataclass(frozen=True)
-class _Written:
-    """The parts of each text, -1 where absent. Where the order is open, `day` is the first number."""
-
-    year: np.ndarray
-    month: np.ndarray
-    day: np.ndarray
-    serial: np.ndarray
-    milliseconds: np.ndarray
-    short_year: np.ndarray
-    either_order: np.ndarray
-
-    @classmethod
-    def of(cls, text: Text) -> "_Written":
-        parts = Parts(ungrouped(normalize_unicode(text)), _PATTERNS)
-        month, letters = parts.number("month"), parts.characters("name", 3).T
-        for number, name in enumerate(_MONTHS.split() if parts.width("name").any() else (), start=1):
-            month[(letters == list(name.encode())).all(axis=1)] = number
-        year, short = parts.number("year"), parts.width("year") == 2
-        count = parts.number("milliseconds")
-        milliseconds = np.where(count > 0, np.where(parts.width("before"), -count, count), 0)
-        either_order = parts.pattern == _EITHER_ORDER
-        return cls(
-            year, month, parts.number("day"), parts.number("serial"), milliseconds, short, either_order
-        )
-
-    def orders(self) -> set[bool]:
-        """The orders that some value proves: True for day first."""
-        real = self.either_order & (np.maximum(self.day, self.month) <= 31)
-        proofs = {True: (self.day > 12) & (self.month <= 12), False: (self.month > 12) & (self.day <= 12)}
-        return {order for order, proof in proofs.items() if (real & proof).any()}
 
 
 def read_dates(cells: Cells, header: str) -> np.ndarray:
@@ -81,31 +43,28 @@ def read_dates(cells: Cells, header: str) -> np.ndarray:
         cells.note(unknown, header, _PLACEHOLDER)
         return np.where(unknown, _NO_DATE, dates).astype("datetime64[s]")
     values, codes = cells.distinct(header)
-    parts = _Written.of(values)
-    short = parts.either_order & parts.short_year & (parts.month > 0)
-    if short.any() and _year_first(cells, header, parts, short, values.filter(short)[0].as_py()):
-        year, day = np.where(short, parts.day, parts.year), np.where(short, parts.year, parts.day)
-        parts = replace(parts, year=year, day=day, either_order=parts.either_order & ~short)
-    year = parts.year + parts.short_year * np.where(parts.year < _CENTURY_TURNS_AT, 2000, 1900)
-    month, day = parts.month, parts.day
-    doubtful = parts.either_order & (np.maximum(day, month) <= 12) & (day != month) & (day * month > 0)
-    swap = parts.either_order & (month > 12)
-    if doubtful.any() and not _day_first(cells, header, parts, values.filter(doubtful)[0].as_py()):
-        swap |= doubtful
-    month, day = np.where(swap, day, month), np.where(swap, month, day)
+    text = _capitals(values)
+    serial, milliseconds = _numbers(text, r"\d{1,5}", r"(?:[.,]\d+)?"), _numbers(text, r"-\d{8,13}|\d{9,13}")
+    text, short_year = _with_full_years(cells, header, values, _hyphenated(text.mask(serial >= 0)))
+    by_day, by_month = _in_both_orders(text)
+    doubtful = (by_day > by_month) | (by_day < by_month)
+    if doubtful.any() and not _day_first(cells, header, text, values.filter(doubtful)[0].as_py()):
+        by_day[doubtful] = by_month[doubtful]
+    dates = np.where(np.isnat(by_day), by_month, by_day)
+    dates = np.fmin(dates, _parse(text.where(np.isnat(dates)), *_FORMATS))
 
-    counts = parts.serial[parts.serial > 0]
-    is_year = (parts.serial > 1800) & (parts.serial < 2100)
+    counts = serial[serial > 0]
+    is_year = (serial > 1800) & (serial < 2100)
     # Among a spreadsheet's day numbers, 1998 is a day in 1905.
     is_year &= 2 * is_year.sum() >= len(counts)
-    is_serial = (parts.serial > 0) & ~is_year & (np.median(counts) > 3_000 if len(counts) else False)
-    year, month = np.where(is_year, parts.serial, year), np.where(is_year, 7, month)
-    no_day = (year > 0) & (day < 0)
-    dates = _calendar(year, month, np.where(no_day, np.where(is_year, 1, 15), day))
-    dates[is_serial] = np.datetime64("1899-12-30") + parts.serial[is_serial]
+    is_serial = (serial > 0) & ~is_year & (np.median(counts) > 3_000 if len(counts) else False)
+    middles = _parse(text.where(np.isnat(dates)), *_MONTH_FORMATS) + 14
+    middles[is_year] = np.datetime64("1970-07") + 12 * (serial[is_year].astype(int) - 1970)
+    no_day, dates = ~np.isnat(middles), np.fmin(dates, middles)
+    dates[is_serial] = np.datetime64("1899-12-30") + serial[is_serial].astype(int)
     # ArcGIS counts milliseconds from 1970. Other long numbers do not all fall on a whole or half hour.
-    if (is_count := parts.milliseconds != 0).any() and not (parts.milliseconds % _HALF_HOUR).any():
-        dates[is_count] = parts.milliseconds[is_count].astype("datetime64[ms]")
+    if (is_count := np.abs(milliseconds) > 0).any() and not (milliseconds[is_count] % _HALF_HOUR).any():
+        dates[is_count] = milliseconds[is_count].astype(np.int64).astype("datetime64[ms]")
         cells.notes.append(f'The numbers in "{header}" were read as milliseconds from 1970.')
 
     unknown = _is_placeholder(dates) | to_mask(
@@ -117,10 +76,7 @@ def read_dates(cells: Cells, header: str) -> np.ndarray:
         (unknown, _PLACEHOLDER),
         (~read & ~unknown & ~is_missing(values), "not a date, left blank"),
         (read & no_day, "no day given, so the middle of the month or year was taken"),
-        (
-            read & parts.short_year,
-            f"a two-digit year, read as 19{_CENTURY_TURNS_AT} to 20{_CENTURY_TURNS_AT - 1}",
-        ),
+        (read & short_year, "a two-digit year, read as 1930 to 2029"),
     ):
         if where.any():
             cells.note(take_by_code(where, codes, False), header, action)
@@ -135,31 +91,80 @@ def _is_placeholder(dates: np.ndarray) -> np.ndarray:
     return (dates < _EARLIEST) | (dates > _LATEST) | np.isin(dates, _PLACEHOLDERS)
 
 
-def _calendar(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    dates = months.astype("datetime64[D]") + (day - 1)
-    real = (year > 0) & (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == months)
-    return np.where(real, dates, _NO_DATE)
+def _capitals(values: pa.Array) -> pd.Series:
+    return to_series(ungrouped(normalize_unicode(values))).str.upper()
 
 
-def _day_first(cells: Cells, header: str, parts: _Written, example: str) -> bool:
+def _numbers(text: pd.Series, digits: str, rest: str = "") -> np.ndarray:
+    """The `digits` of the texts that are a number, and NaN for the others."""
+    found = pc.extract_regex(pa.array(text), f"^(?P<digits>{digits}){rest}$")
+    return pc.struct_field(found, "digits").cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def _hyphenated(text: pd.Series) -> pd.Series:
+    for pattern, replacement in _REWRITES:
+        text = to_series(pc.replace_substring_regex(pa.array(text), pattern, replacement))
+    return text
+
+
+def _parse(text: pd.Series, *formats: str) -> np.ndarray:
+    """Each text's date in the first of the formats that fits."""
+    dates = np.full(len(text), _NO_DATE)
+    for form in formats:
+        if (unread := np.isnat(dates) & text.notna().to_numpy()).any():
+            dates[unread] = pd.to_datetime(text[unread], format=form, errors="coerce").to_numpy()
+    return dates
+
+
+def _with_full_years(
+    cells: Cells, header: str, values: pa.Array, text: pd.Series
+) -> tuple[pd.Series, np.ndarray]:
+    """The texts with four digits to each year, and which of them had two."""
+    if not (short_year := text.str.match(_SHORT_YEAR).to_numpy()).any():
+        return text, short_year
+    parts = text.str.extract(_SHORT).dropna()
+    if len(parts) and _year_first(
+        cells, header, parts.astype(int).to_numpy(), values[parts.index[0]].as_py()
+    ):
+        text[parts.index] = _full_year(parts[0].str.zfill(2)) + "-" + parts[1] + "-" + parts[2]
+    last = text[text.str.match(_SHORT_YEAR)]
+    text[last.index] = last.str[:-2] + _full_year(last.str[-2:])
+    return text, short_year
+
+
+def _full_year(years: pd.Series) -> pd.Series:
+    return ("19" + years).mask(years < "30", "20" + years)
+
+
+def _in_both_orders(text: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    text = text.where(text.str.match(r"\d\d?-\d"))
+    return _parse(text, "%d-%m-%Y"), _parse(text, "%m-%d-%Y")
+
+
+def _proven_orders(text: pd.Series) -> set[bool]:
+    """The orders that some date proves: True for day first."""
+    by_day, by_month = ~np.isnat(_in_both_orders(text))
+    return set(by_day[by_day != by_month].tolist())
+
+
+def _day_first(cells: Cells, header: str, text: pd.Series, example: str) -> bool:
     """The column's own values decide, then the user, then the header, then the file's other dates."""
-    if len(proven := parts.orders()) == 1:
+    if len(proven := _proven_orders(text)) == 1:
         return proven.pop()
     if (stated := _stated_order(cells, header)) in (_DAY_FIRST, _MONTH_FIRST):
         return stated == _DAY_FIRST
     if not proven:
         alike = pc.match_substring_regex(cells.sampled_text, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b")
-        if len(elsewhere := _Written.of(cells.sampled_text.filter(alike)).orders()) == 1:
+        if len(elsewhere := _proven_orders(_hyphenated(_capitals(cells.sampled_text.filter(alike))))) == 1:
             return elsewhere.pop()
     why = "has dates in both orders" if proven else "does not show which comes first"
     question = f'Is {example} in "{header}" day first or month first? {cells.name} {why}.'
     raise cells.question(question, _choices(_DAY_FIRST, _MONTH_FIRST))
 
 
-def _year_first(cells: Cells, header: str, parts: _Written, short: np.ndarray, example: str) -> bool:
+def _year_first(cells: Cells, header: str, parts: np.ndarray, example: str) -> bool:
     """Whether dates such as 21/03/05 start with their year."""
-    first, middle, last = parts.day[short], parts.month[short], parts.year[short]
+    first, middle, last = parts.T
     if ((middle > 12) | (last > 31) | (last == 0)).any():
         return False
     if ((first > 31) | (first == 0)).any():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from leakcore.tables.units import looks_like_unit
+from leakcore.tables.units import looks_like_unit, units_for
 
 Kind = Literal["number", "flag", "category", "date", "id", "text"]
 
@@ -33,6 +33,12 @@ class Field:
     possible: tuple[float, float] | None = None
     usual: tuple[float, float] | None = None
     example: str = ""
+    unit_choices: tuple[str, ...] = ()
+
+    @property
+    def units(self) -> list[str]:
+        """The units that a user may say the column is in, its own first."""
+        return list(self.unit_choices) or units_for(self.unit)
 
     @property
     def title(self) -> str:

@@ -17,8 +17,7 @@ from python_calamine import CalamineError
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Source, Upload
 from leakcore.tables.sources import delimited, typed, workbook
-from leakcore.tables.sources.delimited import Opener
-from leakcore.tables.sources.grid import Grid, SourceHints, check_bytes
+from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes
 from leakcore.tables.sources.workbook import check_extent
 
 _ZIP, _GZIP, _OLE, _SQLITE = b"PK", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"SQLite format 3"

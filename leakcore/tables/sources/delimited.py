@@ -3,44 +3,146 @@
 import csv
 import io
 import itertools
-import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import IO
+from dataclasses import dataclass, replace
+from functools import partial
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from bs4.dammit import UnicodeDammit
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.sources.grid import Grid, SourceHints, check_bytes, check_shape, text_columns
+from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes, check_shape, text_columns
 from leakcore.tables.sources.heading import ROWS_SEARCHED, Heading, find_heading
 from leakcore.tables.text import to_mask
 
-Opener = Callable[[], IO[bytes]]
-
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
-_SEPARATORS = ",\t;| "
-_BLOCK = 8 << 20
-_PARSED_AT_ONCE = 32 << 20
+_USUAL_ENCODINGS = ("utf-8", "cp1252", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
+_STATE_ENCODING = "Give its encoding (--encoding), or save it as CSV UTF-8."
+_WINDOWS_TEXT = "Read as Windows-1252 text. If its accents look wrong, save it as CSV UTF-8."
+_SEPARATORS = ",\t;|"
+_REMARK = re.compile(r'"?#|```|"?sep=.?"?\W*$|\s*$')
+_BLOCK = 32 << 20
 _HEAD = 2 << 20
-_SAMPLE = 1 << 16
-_BATCH = 50_000
+_SAMPLE = 1 << 14
+
+
+def headers_of(name: str, opener: Opener, hints: SourceHints) -> list[str]:
+    """The headers alone, to choose among files."""
+    with opener() as stream:
+        head = stream.read(4 * _SAMPLE).decode(errors="ignore").replace("\0", "")
+    return _Layout.of(name, head, hints).heading.headers
+
+
+def read(name: str, opener: Opener, hints: SourceHints) -> Grid:
+    """Read the whole file as text."""
+    lines = _count_lines(name, opener)
+    encoding = hints.encoding or _encoding(name, opener)
+    notes = [_WINDOWS_TEXT] if encoding == "cp1252" and not hints.encoding else []
+    try:
+        with io.TextIOWrapper(opener(), encoding, newline="") as text:
+            head = text.read(_HEAD).removeprefix("\ufeff")
+            layout = _Layout.of(name, head, hints)
+            check_shape(name, lines - layout.heading.body, layout.width)
+            if layout.separator == " " or re.search(rf'[\r\n{layout.separator}] +"', head):
+                # Arrow cannot skip the spaces before a value.
+                value = rf'(^|[\r\n{layout.separator}]) *("[^"]*(?:""[^"]*)*")?'
+                data = re.sub(value, r"\1\2", head + text.read()).encode()
+                opener, encoding = partial(io.BytesIO, data), "utf-8"
+        columns, ragged = _split(opener, encoding, layout)
+    except LookupError as error:
+        raise LeakcoreError(f'"{encoding}" is not an encoding such as cp1252 (--encoding).') from error
+    except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
+        if isinstance(error, UnicodeError) or "UTF8" in str(error):
+            raise LeakcoreError(f"{name} is not text in {encoding} throughout. {_STATE_ENCODING}") from error
+        raise LeakcoreError(f"{name} has a quote that is never closed, or a row too long to read.") from error
+    heading = layout.heading
+    count = len(columns[0]) + len(ragged)
+    preamble = [layout.separator.join(row).rstrip(layout.separator) for row in layout.rows[: heading.top]]
+    rows = np.arange(count, dtype=np.int32) + heading.body + 1
+    grid = Grid(
+        heading.headers, columns, rows, heading.units, preamble, layout.separator, notes=notes + heading.notes
+    )
+    if lines > count + layout.skipped:
+        _check_quotes(name, grid, ragged)
+    if ragged:
+        _restore_ragged(name, grid, ragged)
+    return grid
+
+
+def _count_lines(name: str, opener: Opener) -> int:
+    """The number of lines, stopping as soon as the file is too large."""
+    size, feeds, returns, last = 0, 0, 0, b""
+    with opener() as stream:
+        while block := stream.read(_BLOCK // 4):
+            size += len(block)
+            feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            returns += 0 if feeds else block.count(b"\r")
+            check_bytes(name, size)
+            check_shape(name, (feeds or returns) - ROWS_SEARCHED, 1)
+            last = block[-1:]
+    return (feeds or returns) + (last not in b"\r\n")
+
+
+def _encoding(name: str, opener: Opener) -> str:
+    with opener() as stream:
+        found = UnicodeDammit(stream.read() or b" ", user_encodings=["utf-8", "cp1252"]).original_encoding
+    if found not in _USUAL_ENCODINGS:
+        raise LeakcoreError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_STATE_ENCODING}")
+    return found
 
 
 @dataclass(frozen=True)
 class _Layout:
-    """How a file's top is laid out. `rows[i]` ends on line `ends[i]`; `spaced` values follow a space."""
+    """A file's first `rows` and their `heading`, which ends after `skipped` lines."""
 
     separator: str
-    spaced: bool
     rows: list[list[str]]
-    ends: list[int]
     heading: Heading
+    skipped: int
+
+    @classmethod
+    def of(cls, name: str, head: str, hints: SourceHints) -> "_Layout":
+        lines = io.StringIO(head, newline="").readlines()
+        if len(head) >= _HEAD - 1 and lines.pop() == head:
+            raise LeakcoreError(f"{name} is not a table: its first line is over {_HEAD:,} characters long.")
+        if len(re.findall(r"[\x00-\x08\x0e-\x1a]", head[:2000])) > max(2, len(head[:2000]) // 20):
+            raise LeakcoreError(f"{name} is not a table, or is in an unusual encoding. {_STATE_ENCODING}")
+        remarks = len(list(itertools.takewhile(_REMARK.match, lines)))
+        stated = re.match(rf'"?sep=([{_SEPARATORS} ])', head)
+        separator = stated[1] if stated else _sniff(lines[remarks : remarks + ROWS_SEARCHED], hints)
+        layout = cls._parse(name, lines, remarks, separator, hints)
+        if layout.width > 1 or stated:
+            return layout
+        # Names hold spaces too, so spaces separate values only if every row has as many.
+        spaced = cls._parse(name, lines, remarks, " ", hints)
+        widths = {len(row) for row in spaced.rows[spaced.heading.body :] if any(row)}
+        known = [sum(map(hints.known, each.heading.headers)) for each in (spaced, layout)]
+        return spaced if widths == {spaced.width} != {1} and known[0] >= known[1] else layout
+
+    @classmethod
+    def _parse(
+        cls, name: str, lines: list[str], remarks: int, separator: str, hints: SourceHints
+    ) -> "_Layout":
+        """The last of the leading remarks may yet be the header."""
+        rows, ends = [[line.rstrip("\r\n")] for line in lines[:remarks]], list(range(remarks + 1))
+        reader = csv.reader(lines[remarks:], delimiter=separator, skipinitialspace=separator != "\t")
+        for row in itertools.islice(reader, ROWS_SEARCHED):
+            check_shape(name, 0, len(row))
+            rows.append(row)
+            ends.append(remarks + reader.line_num)
+        start = remarks
+        for index in range(remarks):
+            cells = next(csv.reader(rows[index], delimiter=separator), [])
+            named = sum(map(hints.known, cells)) > 1 or (len(cells) > 1 and cells[0].strip() == "#")
+            if named and separator != " " and index + 1 < len(rows) and len(cells) == len(rows[index + 1]):
+                rows[index], start = cells, index
+        if (found := find_heading(rows[start:], hints)) is None:
+            raise LeakcoreError(f"{name} is empty.")
+        heading = replace(found, top=found.top + start, body=found.body + start)
+        return cls(separator, rows, heading, ends[heading.body])
 
     @property
     def width(self) -> int:
@@ -50,159 +152,55 @@ class _Layout:
         usual = Counter(map(len, body)).most_common(1)[0][0] if body else width
         return usual if usual > width and not any(any(row[width:]) for row in body) else width
 
-    def split(self, lines: Iterator[str]) -> Iterator[list[str]]:
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.separator != "\t")
 
+def _sniff(lines: list[str], hints: SourceHints) -> str:
+    """CleverCSV's choice among the separators that part the most known headers."""
+    sample = "".join(lines).replace("\0", "")
+    candidates = [separator for separator in _SEPARATORS if separator == "," or separator in sample]
+    if len(candidates) > 1:
+        known = {
+            separator: max(
+                sum(hints.known(cell.strip('" \r\n')) for cell in line.split(separator)) for line in lines
+            )
+            for separator in candidates
+        }
+        candidates = [
+            separator for separator in candidates if max(known[separator], 1) >= max(known.values())
+        ]
+    if len(candidates) == 1:
+        return candidates[0]
+    import clevercsv
 
-def headers_of(name: str, opener: Opener, wanted: SourceHints) -> list[str]:
-    """The headers alone, to choose among files."""
-    with opener() as stream:
-        head = stream.read(_SAMPLE).decode(errors="ignore").replace("\0", "")
-    return _layout(name, head, wanted).heading.headers if head.strip() else []
-
-
-def read(name: str, opener: Opener, wanted: SourceHints) -> Grid:
-    """Read the whole file as text."""
-    encoding, lines = _survey(name, opener)
     try:
-        with io.TextIOWrapper(opener(), encoding, newline="") as text:
-            layout = _layout(name, text.read(_HEAD), wanted)
-        check_shape(name, lines - layout.heading.body, layout.width)
-        columns, ragged = (_split_spaced if layout.spaced else _split)(opener, encoding, layout)
-    except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
-        if isinstance(error, UnicodeError) or "UTF8" in str(error):
-            raise LeakcoreError(f"{name} mixes text encodings. Save it again as CSV UTF-8.") from error
-        raise LeakcoreError(f"{name} has a quote that is never closed, or a row too long to read.") from error
-    heading = layout.heading
-    count = len(columns[0]) + len(ragged)
-    preamble = [layout.separator.join(row).rstrip(layout.separator) for row in layout.rows[: heading.top]]
-    rows = np.arange(count, dtype=np.int32) + heading.body + 1
-    grid = Grid(
-        heading.headers, columns, rows, heading.units, preamble, layout.separator, notes=heading.notes
-    )
-    if lines > count + layout.ends[heading.body - 1] * bool(heading.body):
-        _check_quotes(name, grid, ragged)
-    if ragged:
-        _mend(name, grid, ragged)
-    return grid
-
-
-def _survey(name: str, opener: Opener) -> tuple[str, int]:
-    """The file's encoding and its number of lines, stopping as soon as it is too large."""
-    size, feeds, returns, sample, last = 0, 0, 0, b"", b""
-    with opener() as stream:
-        while block := stream.read(_BLOCK):
-            size += len(block)
-            feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            returns += 0 if feeds else block.count(b"\r")
-            check_bytes(name, size)
-            check_shape(name, (feeds or returns) - ROWS_SEARCHED, 1)
-            if not sample or (sample.isascii() and b"\0" not in sample and not block.isascii()):
-                sample = _telling_part(block)
-            last = block[-1:]
-    # The order of the encodings decides: the library's own ranking can take good UTF-8 for Windows text.
-    fits = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-    encodings = [
-        encoding for encoding in _ENCODINGS if any(encoding in fit.could_be_from_charset for fit in fits)
-    ]
-    if not encodings:
-        raise LeakcoreError(f"{name} is not text in a usual encoding. Save it as CSV UTF-8 or as Excel.")
-    encoding = encodings[0].replace("utf_8", "utf_8_sig")
-    return encoding, (feeds or returns) + (last not in b"\r\n")
-
-
-def _telling_part(block: bytes) -> bytes:
-    """The stretch of a block around its first byte beyond ASCII, ending on a whole character."""
-    first = 0 if block.isascii() else int(np.argmax(np.frombuffer(block, np.uint8) > 127))
-    start = max(0, first - 1024) // 4 * 4
-    end = min(start + _SAMPLE, len(block))
-    while start + 4 < end and (end < len(block) or end == _BLOCK) and block[end - 1] > 127:
-        end -= 4
-    return block[start:end]
-
-
-def _layout(name: str, head: str, wanted: SourceHints) -> _Layout:
-    lines = io.StringIO(head, newline="").readlines()
-    if len(head) == _HEAD:
-        lines.pop()
-        if not lines:
-            raise LeakcoreError(f"{name} is not a table: its first line is over {_HEAD:,} characters long.")
-    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", head[:2000])) > max(2, len(head[:2000]) // 20):
-        raise LeakcoreError(f"{name} is not a table. Use CSV, text, Excel, Parquet, zip or a GIS file.")
-    remarks = len(list(itertools.takewhile(re.compile(r'"?#|```|"?sep=.?"?\W*$|\s*$').match, lines)))
-    told = re.match(r'"?sep=(.)', head)
-    layouts: list[_Layout] = []
-    for separator in told[1] if told and told[1] in _SEPARATORS else _SEPARATORS:
-        if separator == " " and any(layout.width > 1 for layout in layouts):
-            break
-        if layouts and separator not in head:
-            continue
-        if layout := _try(name, lines, remarks, separator, wanted):
-            layouts.append(layout)
-    if not layouts:
-        raise LeakcoreError(f"{name} is empty.")
-
-    def merit(layout: _Layout) -> tuple[float, ...]:
-        body = [row for row in layout.rows[layout.heading.body :] if any(row)]
-        even = sum(len(row) == layout.width for row in body) / len(body) if body else 1.0
-        known = sum(map(wanted.known, layout.heading.headers))
-        if layout.separator == " " and (even < 1 or not body):
-            return (-1,)
-        return known, round(even, 1) * (layout.width > 1), -layout.heading.top, layout.width
-
-    return max(layouts, key=merit)
-
-
-def _try(name: str, lines: list[str], remarks: int, separator: str, wanted: SourceHints) -> _Layout | None:
-    """The layout if `separator` is the file's. The last of the leading remarks may yet be the header."""
-    rows, ends = [[line.rstrip("\r\n")] for line in lines[:remarks]], list(range(1, remarks + 1))
-    reader = csv.reader(lines[remarks:], delimiter=separator, skipinitialspace=separator != "\t")
-    for row in itertools.islice(reader, ROWS_SEARCHED):
-        check_shape(name, 0, len(row))
-        rows.append(row)
-        ends.append(remarks + reader.line_num)
-    start = remarks
-    for index in range(remarks):
-        cells = next(csv.reader(rows[index], delimiter=separator), [])
-        named = sum(map(wanted.known, cells)) > 1 or (len(cells) > 1 and cells[0].strip() == "#")
-        if named and separator != " " and index + 1 < len(rows) and len(cells) == len(rows[index + 1]):
-            rows[index], start = cells, index
-    found = find_heading(rows[start:], wanted)
-    if found is None:
-        return None
-    heading = Heading(found.headers, found.top + start, found.body + start, found.units, found.notes)
-    opening = re.compile(rf'(^|{re.escape(separator)}) +"')
-    spaced = separator == " " or any(opening.search(line) for line in lines[remarks : ends[-1]])
-    return _Layout(separator, spaced, rows, ends, heading)
-
-
-def _skipped(layout: _Layout) -> int:
-    return layout.ends[layout.heading.body - 1] if layout.heading.body else 0
+        dialect = clevercsv.Detector().detect(sample[:_SAMPLE], candidates)
+    except clevercsv.Error:
+        return candidates[0]
+    return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
 
 
 def _split(
     opener: Opener, encoding: str, layout: _Layout
 ) -> tuple[list[pa.ChunkedArray], dict[int, list[str]]]:
     """The columns of the rows that have the usual number of cells, and the other rows by position."""
-    names, skipped = [str(place) for place in range(layout.width)], _skipped(layout)
-    odd: dict[int, str] = {}
+    names = [str(place) for place in range(layout.width)]
+    invalid: dict[int, str] = {}
     if layout.heading.body == len(layout.rows):
         return [pa.chunked_array([], pa.string()) for _ in names], {}
 
     def keep(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number - skipped - 1] = row.text
+        invalid[row.number - layout.skipped - 1] = row.text
         return "skip"
 
     with opener() as stream:
         table = pyarrow.csv.read_csv(
             stream,
-            # Arrow numbers the odd rows only when it reads on one thread.
+            # Arrow numbers the invalid rows only when it reads on one thread.
             pyarrow.csv.ReadOptions(
                 use_threads=False,
-                block_size=_PARSED_AT_ONCE,
-                skip_rows=skipped,
+                block_size=_BLOCK,
+                skip_rows=layout.skipped,
                 column_names=names,
-                encoding="utf8" if encoding == "utf_8_sig" else encoding,
+                encoding=encoding,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
@@ -214,20 +212,8 @@ def _split(
                 column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
             ),
         )
-    return table.columns, {at: next(layout.split(iter([text])), []) for at, text in odd.items()}
-
-
-def _split_spaced(
-    opener: Opener, encoding: str, layout: _Layout
-) -> tuple[list[pa.ChunkedArray], dict[int, list[str]]]:
-    """As `_split`, for spaces before quotes or between values, which Arrow's parser cannot skip."""
-    batches, odd, width = [], dict[int, list[str]](), layout.width
-    with io.TextIOWrapper(opener(), encoding, newline="") as text:
-        rows = enumerate(layout.split(itertools.islice(text, _skipped(layout), None)))
-        while batch := list(itertools.islice(rows, _BATCH)):
-            odd.update((at, row) for at, row in batch if len(row) != width)
-            batches.append(text_columns([row for _, row in batch if len(row) == width], width))
-    return [pa.chunked_array([batch[place] for batch in batches], pa.string()) for place in range(width)], odd
+    split = partial(csv.reader, delimiter=layout.separator, skipinitialspace=layout.separator != "\t")
+    return table.columns, {at: next(split([text]), []) for at, text in invalid.items()}
 
 
 def _check_quotes(name: str, grid: Grid, ragged: dict[int, list[str]]) -> None:
@@ -245,7 +231,7 @@ def _check_quotes(name: str, grid: Grid, ragged: dict[int, list[str]]) -> None:
         )
 
 
-def _mend(name: str, grid: Grid, ragged: dict[int, list[str]]) -> None:
+def _restore_ragged(name: str, grid: Grid, ragged: dict[int, list[str]]) -> None:
     """Put the rows with too few or too many cells back in their places."""
     width = len(grid.headers)
     long = [at for at, row in ragged.items() if "".join(row[width:]).strip()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,10 @@ import pyarrow as pa
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import SHEET, Ambiguous, ReadOptions, listed
 from leakcore.tables.text import Text, to_series
+
+Opener = Callable[[], IO[bytes]]
+Known = Callable[[str], bool]
+Headerless = Callable[[Sequence[str]], Sequence[str] | None]
 
 MAX_BYTES = 4_000_000_000
 """Of a file, and of its contents once unzipped."""
@@ -75,10 +80,6 @@ class Problems:
         return frame.sort_values("row", kind="stable", ignore_index=True)
 
 
-Known = Callable[[str], bool]
-Headerless = Callable[[Sequence[str]], Sequence[str] | None]
-
-
 @dataclass
 class Grid:
     """Columns under their headers. `rows` are the row numbers that a spreadsheet would show."""
@@ -100,13 +101,14 @@ class SourceHints:
 
     `known` says whether a header means something. `headerless` is shown the first row, and gives the
     headers if that row is data in a layout that has none. `sheet` is the user's choice among several tables,
-    given under `sheet_key`.
+    given under `sheet_key`, and `encoding` what the user says of a text file.
     """
 
     known: Known
     headerless: Headerless
     sheet: str | None = None
     sheet_key: str = SHEET
+    encoding: str | None = None
 
     def choose(self, name: str, tables: Mapping[str, Sequence[str]]) -> tuple[str, list[str]]:
         """Which of a file's sheets, layers or zipped files to read, given their headers, and a note on it."""

@@ -17,8 +17,7 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.sources.delimited import Opener
-from leakcore.tables.sources.grid import Grid, SourceHints, check_bytes, check_shape
+from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes, check_shape
 
 
 def from_arrow(headers: list[str], columns: list[pa.ChunkedArray], crs: str | None = None) -> Grid:

@@ -1,7 +1,8 @@
 """Well identifiers: one key for all spellings of a UWI or API number, and the place that a UWI names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -13,38 +14,39 @@ from leakcore.geo.land_survey import Parcels, quarter_unit_centres
 from leakcore.parallel import slices
 from leakcore.tables.columns import read_column, rounded_ids
 from leakcore.tables.columns.cells import Cells, Match, ungrouped
-from leakcore.tables.shapes import Parts, digits, written
 from leakcore.tables.text import Text, normalize_unicode, to_mask, to_series
 from leakcore.wells.reading.fields import UWI, WELL_ID
 
 _GAP = r"(?: ?[-/_.] ?| +)"
-_EXCEPTION = r"(?P<exception>[9A-Z]{2}|9)"
+_EXCEPTION = r"(?P<exception>[0-9A-Z]{2}|\d)"
 _LEGAL = (
-    rf"(?P<subdivision>99?){_GAP}(?P<section>99?){_GAP}(?P<township>9{{1,3}}){_GAP}(?P<range>99?)"
-    rf"(?:{_GAP}?W ?|-)(?P<meridian>9)M?"
+    rf"(?P<subdivision>\d\d?){_GAP}(?P<section>\d\d?){_GAP}(?P<township>\d{{1,3}}){_GAP}(?P<range>\d\d?)"
+    rf"(?:{_GAP}?W ?|-)(?P<meridian>\d)M?"
 )
-_PACKED = r"(?P<subdivision>99)(?P<section>99)(?P<township>999)(?P<range>99)W(?P<meridian>9)"
-_EVENT = rf"(?:{_GAP}?99?)?"
-_PATTERNS = (
-    rf"(?:9?{_EXCEPTION}{_GAP}|LSD ?)?{_LEGAL}{_EVENT}",
+_PACKED = r"(?P<subdivision>\d\d)(?P<section>\d\d)(?P<township>\d{3})(?P<range>\d\d)W(?P<meridian>\d)"
+_EVENT = rf"(?:{_GAP}?\d\d?)?"
+_UWI_PATTERNS = (
+    rf"(?:\d?{_EXCEPTION}{_GAP}|LSD ?)?{_LEGAL}{_EVENT}",
     # Petrinex puts the province and "WI" in front.
-    rf"(?:(?:[A-Z]{{2}} ?WI ?)?9?(?P<exception>[9A-Z]{{2}}){_GAP}?)?{_PACKED}{_EVENT}",
+    rf"(?:(?:[A-Z]{{2}} ?WI ?)?\d?(?P<exception>[0-9A-Z]{{2}}){_GAP}?)?{_PACKED}{_EVENT}",
     # The AER's sorting key.
-    r"(?P<township>999)(?P<meridian>9)(?P<range>99)(?P<section>99)(?P<subdivision>99)(?P<exception>[9A-Z]{2})9",
+    r"(?P<township>\d{3})(?P<meridian>\d)(?P<range>\d\d)(?P<section>\d\d)(?P<subdivision>\d\d)(?P<exception>[0-9A-Z]{2})\d",
     # British Columbia's grid: quarter unit, unit, block and map sheet.
-    rf"(?:9?(?P<exception>[9A-Z]{{2}}){_GAP}?)?(?P<quarter>[A-D]){_GAP}?(?P<unit>9{{1,3}}){_GAP}?(?P<block>[A-L]){_GAP}?"
-    rf"(?P<series>9{{2,3}}){_GAP}?(?P<area>[A-P]){_GAP}?(?P<sheet>99?){_EVENT}",
+    rf"(?:\d?(?P<exception>[0-9A-Z]{{2}}){_GAP}?)?(?P<quarter>[A-D]){_GAP}?(?P<unit>\d{{1,3}}){_GAP}?(?P<block>[A-L]){_GAP}?"
+    rf"(?P<series>\d{{2,3}}){_GAP}?(?P<area>[A-P]){_GAP}?(?P<sheet>\d\d?){_EVENT}",
 )
 _API_PATTERNS = (
-    rf"(?:API ?)?(?P<state>99?){_GAP}(?P<county>999){_GAP}(?P<well>9{{5}})(?:{_GAP}?99){{0,2}}",
-    rf"(?P<state>99?)(?P<county>999)(?P<well>9{{5}})(?:{_GAP}?99){{0,2}}",
-    rf"(?P<county>999){_GAP}(?P<well>9{{5}})",
+    rf"(?:API ?)?(?P<state>\d\d?){_GAP}(?P<county>\d{{3}}){_GAP}(?P<well>\d{{5}})(?:{_GAP}?\d\d){{0,2}}",
+    rf"(?P<state>\d\d?)(?P<county>\d{{3}})(?P<well>\d{{5}})(?:{_GAP}?\d\d){{0,2}}",
+    rf"(?P<county>\d{{3}}){_GAP}(?P<well>\d{{5}})",
 )
-_SORTING_KEY, _GRID = 2, 3
-_SPACED_API, _PACKED_API, _STATELESS_API = 0, 1, 2
+_PACKED_API, _SORTING_KEY, _GRID = 1, 2, 3
 _LAST_STATE = 61
 _EVEN_COUNTIES = (2_012, 4_030, 5_014, 30_006, 30_028)
 """State and county of the few even county codes, but for those offshore. All the others are odd."""
+_PARCEL_WIDTHS = {"subdivision": 2, "section": 2, "township": 3, "range": 2, "meridian": 1}
+_GRID_WIDTHS = {"quarter": 1, "unit": 3, "block": 1, "series": 3, "area": 1, "sheet": 2}
+_STAND_INS = ("licence", "well_name")
 _CHUNK = 250_000
 
 
@@ -70,62 +72,82 @@ def well_keys(ids: pd.Series) -> pd.Series:
 def identify(ids: pd.Series | Text) -> Identified:
     """Take IDs, or legal land descriptions, apart."""
     text = pa.array(ids.astype("str")) if isinstance(ids, pd.Series) else ids
+    text = text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
     places, keys = Places.nowhere(len(text)), []
     is_uwi, is_api = np.zeros((2, len(text)), bool)
     for part in slices(len(text), _CHUNK):
-        chunk = normalize_unicode(text[part]).cast(pa.large_string())
-        chunk = pc.utf8_trim_whitespace(
-            chunk.combine_chunks() if isinstance(chunk, pa.ChunkedArray) else chunk
-        )
+        chunk = text[part].combine_chunks()
+        chunk = pc.utf8_upper(pc.utf8_trim_whitespace(normalize_unicode(chunk))).cast(pa.string())
         found, centres = _uwi_keys(chunk)
         places.latitude[part], places.longitude[part] = centres.latitude, centres.longitude
         is_uwi[part] = found.is_valid()
         if found.null_count > chunk.null_count:
             numbers = _api_keys(chunk)
             is_api[part] = np.asarray(numbers.is_valid()) & ~is_uwi[part]
-            found = pc.coalesce(found, numbers, pc.utf8_upper(chunk))
-        keys.append(found)
+            found = pc.coalesce(found, numbers, chunk)
+        keys.append(found.cast(pa.large_string()))
     spelled = pa.chunked_array(keys, pa.large_string())
     # IDs that are their own keys need not be held twice.
-    same = spelled.equals(text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text]))
-    return Identified(to_series(text if same else spelled), places, is_uwi, is_api)
+    return Identified(to_series(text if spelled.equals(text) else spelled), places, is_uwi, is_api)
+
+
+class _Groups:
+    """The named groups of the first pattern that matches each whole text, and that `pattern`, or -1."""
+
+    def __init__(self, text: pa.Array, patterns: Sequence[str]) -> None:
+        self.pattern = np.full(len(text), -1)
+        self._groups: dict[str, pa.Array] = {}
+        self._blank = pa.nulls(len(text), pa.string())
+        for position, pattern in enumerate(f"^{pattern}$" for pattern in patterns):
+            if (matched := to_mask(pc.match_substring_regex(text, pattern))).any():
+                found = pc.extract_regex(text, pattern)
+                for field, group in zip(found.type, found.flatten(), strict=True):
+                    self._groups[field.name] = pc.coalesce(group, self._groups.get(field.name, self._blank))
+                self.pattern[matched] = position
+                text = pc.if_else(matched, None, text)
+
+    def text(self, name: str, width: int = 1) -> pa.Array:
+        """A group padded with zeros; blank where the pattern has no such group."""
+        return pc.ascii_lpad(self._groups.get(name, self._blank), width, "0")
+
+    def number(self, name: str) -> np.ndarray:
+        return self.text(name).cast(pa.int32()).fill_null(-1).to_numpy()
+
+    def letter(self, name: str) -> np.ndarray:
+        """A group's place in the alphabet, from 1."""
+        return pc.index_in(self.text(name), pa.array(ascii_uppercase)).fill_null(-1).to_numpy() + 1
 
 
 def _uwi_keys(text: pa.Array) -> tuple[pa.Array, Places]:
-    parts = Parts(text, _PATTERNS)
-    if (parts.pattern < 0).all():
-        return pa.nulls(len(text), pa.large_string()), Places.nowhere(len(text))
-    widths = {"subdivision": 2, "section": 2, "township": 3, "range": 2, "meridian": 1}
-    parcels = Parcels(*(parts.number(name) for name in widths))
-    parcels.meridian[(parts.pattern == _SORTING_KEY) & (parcels.meridian < 4)] = 0
-    *legal, meridian = (parts.characters(name, width) for name, width in widths.items())
-    exception = parts.characters("exception", 2)
-    keys = written(["1", exception, *legal, "W", meridian], parcels.valid)
+    groups = _Groups(text, _UWI_PATTERNS)
+    if (groups.pattern < 0).all():
+        return pa.nulls(len(text), pa.string()), Places.nowhere(len(text))
+    parcels = Parcels(*map(groups.number, _PARCEL_WIDTHS))
+    valid = parcels.valid & ~((groups.pattern == _SORTING_KEY) & (parcels.meridian < 4))
+    *legal, meridian = (groups.text(name, width) for name, width in _PARCEL_WIDTHS.items())
+    exception = groups.text("exception", 2)
+    keys = pc.if_else(valid, pc.binary_join_element_wise("1", exception, *legal, "W", meridian, ""), None)
     places = parcels.centres()
-    if (on_grid := parts.pattern == _GRID).any():
-        widths = {"quarter": 1, "unit": 3, "block": 1, "series": 3, "area": 1, "sheet": 2}
-        pieces = [parts.characters(name, width) for name, width in widths.items()]
-        keys = pc.coalesce(keys, written(["2", exception, *pieces], on_grid))
-        letters = {
-            n: parts.characters(n, 1)[0].astype(int) - ord("A") + 1 for n in ("quarter", "block", "area")
-        }
-        places.fill(
-            quarter_unit_centres(**letters, **{n: parts.number(n) for n in ("unit", "series", "sheet")})
-        )
+    places.latitude[~valid] = places.longitude[~valid] = np.nan
+    if (groups.pattern == _GRID).any():
+        pieces = (groups.text(name, width) for name, width in _GRID_WIDTHS.items())
+        keys = pc.coalesce(keys, pc.binary_join_element_wise("2", exception, *pieces, ""))
+        letters = {name: groups.letter(name) for name in ("quarter", "block", "area")}
+        numbers = {name: groups.number(name) for name in ("unit", "series", "sheet")}
+        places.fill(quarter_unit_centres(**letters, **numbers))
     return keys, places
 
 
 def _api_keys(text: pa.Array) -> pa.Array:
-    parts = Parts(ungrouped(text), _API_PATTERNS)
-    state, county, well = (parts.number(name) for name in ("state", "county", "well"))
+    groups = _Groups(ungrouped(text), _API_PATTERNS)
+    state, county, well = map(groups.number, ("state", "county", "well"))
     # Bare digits could be any serial number, whose last digits must not be dropped as a sidetrack's.
     real_county = (county % 2 == 1) | (county >= 700) | np.isin(state * 1000 + county, _EVEN_COUNTIES)
-    packed = (parts.pattern == _PACKED_API) & (state >= 1) & (state <= _LAST_STATE) & real_county & (well > 0)
-    pieces = [digits(state, 2), digits(county, 3), digits(well, 5)]
-    return pc.coalesce(
-        written(pieces, packed | (parts.pattern == _SPACED_API)),
-        written(pieces[1:], parts.pattern == _STATELESS_API),
+    real = (groups.pattern != _PACKED_API) | (
+        (state >= 1) & (state <= _LAST_STATE) & real_county & (well > 0)
     )
+    pieces = groups.text("state", 2).fill_null(""), groups.text("county"), groups.text("well")
+    return pc.if_else(real, pc.binary_join_element_wise(*pieces, ""), None)
 
 
 def licence_keys(licences: pd.Series) -> pd.Series:
@@ -136,9 +158,6 @@ def licence_keys(licences: pd.Series) -> pd.Series:
     """
     compact = licences.astype("str").str.upper().str.replace(r"[ ,]", "", regex=True)
     return compact.str.replace(r"^W?0*(\d)", r"\1", regex=True)
-
-
-_STAND_INS = ("licence", "well_name")
 
 
 def name_wells(
