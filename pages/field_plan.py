@@ -1,6 +1,5 @@
 """Field plan: which wells get the visits, in what trips, and what they should find."""
 
-import numpy as np
 import streamlit as st
 
 from leakcore.campaign import records, sheet
@@ -17,9 +16,11 @@ from leakcore.ui.campaign.plan import (
 )
 from leakcore.ui.map import viewport
 from leakcore.ui.map.selection import selection
-from leakcore.ui.wells.ranking import current_wells_run, describe_scope, scope_mask
+from leakcore.ui.wells.ranking import current_wells_run
 from leakcore.ui.widgets import text
-from leakcore.ui.widgets.session import pick_run, results_of, workspace
+from leakcore.ui.widgets.session import pick_run, workspace
+from leakcore.ui.widgets.toolbar import current_filter, passing
+from leakcore.workflows.lists import Filter
 
 ALL_WELLS, NEW = "All wells", "new"
 
@@ -49,13 +50,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     else:
         ledger = records.open_ledger(workspace(), run.synthetic)
         controls = plan_controls(run, ledger.results)
-        scope, keep = describe_scope(run), scope_mask(run)
-        if not scope or not st.toggle("Map's filters", True, key="plan.scope", help=text.plain(scope)):
-            scope, keep = ALL_WELLS, np.ones(len(results_of(run)), bool)
-        plan = current_plan(run, controls, keep, ledger.tested)
+        among = current_filter(run).without_score()
+        if among.conditions and not st.toggle(
+            "Map's filters", True, key="plan.scope", help=text.plain(among)
+        ):
+            among = Filter()
+        plan, scope = current_plan(run, controls, among, ledger.tested), str(among) or ALL_WELLS
         st.space("stretch")
         if st.button("Save", icon=":material/bookmark:", help="Keep this plan, to reopen it as it is now."):
-            records.save_plan(workspace(), run, plan, keep, ledger.tested, scope)
+            records.save_plan(workspace(), run, plan, passing(run, among), ledger.tested, scope)
             st.toast("Plan saved with its run.")
             st.rerun()
     plan_download(plan, run, scope)

@@ -6,8 +6,7 @@ import streamlit as st
 
 from leakcore.campaign import records
 from leakcore.campaign.results import RESULT_FIELDS, read_results
-from leakcore.campaign.selection import unknown_ids
-from leakcore.tables.reading import listed
+from leakcore.tables.reading import counted
 from leakcore.ui.campaign.results import (
     show_comparison,
     show_conflicts,
@@ -21,6 +20,7 @@ from leakcore.ui.widgets.session import model_of, open_run, pick_run, results_of
 from leakcore.ui.widgets.upload import correction_form, upload_table
 from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.workflows.wells import result_warnings, retraining_warnings
 
 RETRAIN, SAID = "retrain", "results.said"
 
@@ -35,16 +35,14 @@ uploaded = upload_table(
     read_results,
     RESULT_FIELDS,
     template_name="field_results_template.csv",
-    noun="results",
+    noun="result",
 )
 if uploaded:
     reading = uploaded.reading
-    if strangers := unknown_ids(results_of(run), reading.data["well_id"].tolist()):
-        text.warning(
-            f"Not in the open run: {listed(strangers)}. Check for slips of typing before you record them."
-        )
+    for warning in result_warnings(results_of(run), reading):
+        text.warning(warning)
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(f"Record {text.counted(len(reading.data), 'results')}", type="primary")
+        pressed = st.button(f"Record {counted(len(reading.data), 'result')}", type="primary")
         with st.expander("How the file was read"):
             text.lines(map(text.without_options, reading.summary()))
             correction_form(uploaded.intake, RESULT_FIELDS, "results.reading")
@@ -84,11 +82,8 @@ with retraining:
         card = model_of(run, load_model).card
         trained = f"This run's model: {card.title}, from {card.wells:,} tested wells."
         text.lines([trained, *card.unused, card.skill()])
-        if records.training_origin(workspace(), run) is None:
-            text.warning(
-                "The workspace does not have the wells that this model was trained on, so a new model would "
-                "rest on the field results alone. To build on your test history, train on it first."
-            )
+        for warning in retraining_warnings(workspace(), run):
+            text.warning(warning)
         st.caption(
             "It learns only from wells that leaked: top-ranked wells with no leak would teach it that risky "
             "wells are safe. Those give the leak rate instead."

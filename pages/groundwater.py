@@ -11,7 +11,7 @@ from leakcore.ui.water.ranking import COLUMNS, download_list, overview, toolbar
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import current_run, pick_run, results_of
 from leakcore.ui.widgets.tables import ranked_table
-from leakcore.ui.widgets.toolbar import show_count
+from leakcore.ui.widgets.toolbar import passing, show_count
 from leakcore.water.model import KIND
 from leakcore.water.statuses import LIKELY, POSSIBLY
 
@@ -27,15 +27,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 samples, picked = results_of(run), selection(KIND, run.id)
 with st.container(horizontal=True, vertical_alignment="center"):
-    chosen = toolbar(run, samples)
-    keep = chosen.mask(samples) & picked.within(samples)
-    download_list(run, keep, chosen.conditions() + ["in the area drilled into"] * bool(picked.area))
-picked.follow_search(chosen.search, samples.index[keep])
+    chosen = toolbar(run)
+    download_list(run, chosen)
+keep = passing(run, chosen)
+with st.container():
+    for warning in chosen.warnings(samples):
+        text.warning(warning)
 
 height = viewport.fitted_height(500)
 listed, mapped, detailed = st.columns([41, 36, 23])
 with listed, st.container(gap="xsmall"):
-    show_count(run, keep.sum(), "samples")
+    show_count(run, keep.sum(), "sample")
     if keep.any():
         ranked_table(samples, COLUMNS, key="list", keep=keep, selection=picked, height=height)
 with mapped:
@@ -45,7 +47,7 @@ with mapped:
         by="status",
         styles=STATUS_STYLES,
         name="sample_id",
-        noun="samples",
+        noun="sample",
         keep=keep,
         selection=picked,
         flagged=(LIKELY, POSSIBLY),

@@ -14,6 +14,7 @@ from leakcore.water.ensemble import ranked_pairs
 from leakcore.water.model import KIND, load_model
 from leakcore.water.regions import flagged_rates, groupings
 from leakcore.water.statuses import POSSIBLY_AT
+from leakcore.workflows.lists import about
 
 REGIONS = "Regions"
 download_table = partial(download_menu, extensions=(".csv", ".xlsx"), primary=False)
@@ -31,7 +32,7 @@ def regions() -> None:
         threshold = round(st.number_input("Flagged from", 0.05, 1.0, POSSIBLY_AT, 0.05, width=160), 6)
         if by:
             rates = flagged_rates(scored, by, threshold)
-            download_table(rates, "flagged_rates", key="rates", about=run.about(), label="Download rates")
+            download_table(rates, "flagged_rates", key="rates", about=about(run), label="Download rates")
     if run.synthetic:
         st.markdown(text.SYNTHETIC)
     text.caption(f"This run was screened with {run.model_name}.")

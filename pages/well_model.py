@@ -8,11 +8,11 @@ import streamlit as st
 from leakcore.store.saved import SavedRecord
 from leakcore.ui.reports.wells import SECTIONS, wells_report
 from leakcore.ui.reports.wells.skill import card_blocks
-from leakcore.ui.wells.actions import offer_ranking
+from leakcore.ui.wells.actions import offer_ranking, ratio_box
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.charts import show_blocks
 from leakcore.ui.widgets.session import current_run, model_of, pick_model_of_run, workspace
-from leakcore.wells.classifiers import HIGHEST_RATIO, LOWEST_RATIO, MEMBERS, TrainSettings
+from leakcore.wells.classifiers import MEMBERS, TrainSettings
 from leakcore.wells.model import KIND, Card, builtin_model, load_model
 from leakcore.wells.studies.evaluation import Evaluation, named
 from leakcore.workflows.wells import retrain, saved_studies, study_and_save
@@ -39,18 +39,7 @@ def retrain_menu(saved: SavedRecord, card: Card) -> None:
                 format_func=MEMBERS.__getitem__,
                 wrap=True,
             )
-            ratio = st.number_input(
-                "Resampling ratio",
-                LOWEST_RATIO,
-                HIGHEST_RATIO,
-                value=None,
-                step=0.05,
-                placeholder="Where sensitivity meets specificity",
-                help=(
-                    "Serious wells for each other well in training. A higher ratio puts more wells in the "
-                    "top tiers."
-                ),
-            )
+            ratio = ratio_box()
             text.caption("This makes a new model from the same file. The present one is kept.")
             asked = st.form_submit_button("Train", type="primary")
         if asked:

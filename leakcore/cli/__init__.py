@@ -9,7 +9,19 @@ import typer
 
 from leakcore import LeakcoreError, __version__
 from leakcore.cli import plan, water, wells
-from leakcore.cli.options import Crs, File, Maps, Output, Realizations, Seed, keep_inputs, parse_maps, say
+from leakcore.cli.options import (
+    Crs,
+    Encoding,
+    File,
+    Maps,
+    Output,
+    Realizations,
+    Seed,
+    export,
+    keep_inputs,
+    read_options,
+    say,
+)
 
 
 def app(
@@ -58,16 +70,16 @@ def impute(
     seed: Seed = 0,
     maps: Maps = None,
     crs: Crs = None,
+    encoding: Encoding = None,
 ) -> None:
     """Fill the gaps of any numeric table by LU simulation."""
     from leakcore.impute.completion import complete_table, completion_summary, read_numbers
-    from leakcore.tables.reading import ReadOptions
-    from leakcore.tables.writing import check_output, write_table
+    from leakcore.tables.writing import check_output
 
     keep_inputs(output, file)
     check_output(output)
-    reading = read_numbers(file, ReadOptions(parse_maps(maps), crs))
-    write_table(complete_table(reading, realizations, seed), output)
+    reading = read_numbers(file, read_options(maps, crs, encoding))
+    export(complete_table(reading, realizations, seed), output)
     say([*reading.summary(), *completion_summary(reading), f"Wrote {output}"])
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress
+
+if TYPE_CHECKING:
+    from leakcore.tables.reading import Reading, ReadOptions
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A table: CSV, text, Excel, Parquet, zip or GIS.")]
 Output = Annotated[
@@ -29,16 +32,19 @@ Problems = Annotated[
 ]
 Realizations = Annotated[int, typer.Option("--realizations", help="How many times to fill the gaps.")]
 Crs = Annotated[str | None, typer.Option("--crs", help="The CRS of projected coordinates, as EPSG:26911.")]
+Encoding = Annotated[str | None, typer.Option("--encoding", help="The encoding of text files, as cp1252.")]
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
 
 
-def parse_maps(maps: list[str] | None) -> dict[str, str]:
-    """Turn `--map` options into a mapping from header to field."""
+def read_options(maps: list[str] | None, crs: str | None, encoding: str | None) -> "ReadOptions":
+    """What `--map`, `--crs` and `--encoding` say about a file."""
+    from leakcore.tables.reading import ReadOptions
+
     pairs = [entry.rpartition("=") for entry in maps or []]
     for header, equals, field in pairs:
         if not (header and equals):
             raise LeakcoreError(f'--map takes "Their header=field", not "{header}{equals}{field}".')
-    return {header.strip(): field.strip() for header, _, field in pairs}
+    return ReadOptions({header.strip(): field.strip() for header, _, field in pairs}, crs, encoding=encoding)
 
 
 def keep_inputs(output: Path | None, *inputs: Path | None) -> None:
@@ -75,3 +81,19 @@ def progress_bar() -> Iterator[Progress]:
     with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=1.0)
         yield lambda share, step: bar.update(task, completed=share, description=step)
+
+
+def export(table: Any, path: Path, about: dict[str, str] | None = None) -> None:
+    """Write a table, with progress."""
+    from leakcore.tables.writing import write_table
+
+    with progress_bar() as progress:
+        write_table(table, path, about=about, progress=progress)
+
+
+def export_reading(reading: "Reading", output: Path | None, problems: Path | None) -> None:
+    """Write the clean table and the problems, where they were asked for."""
+    for path, table in ((output, reading.beside(reading.data)), (problems, reading.problems)):
+        if path:
+            export(table, path)
+            say([f"Wrote {path}"])

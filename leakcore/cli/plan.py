@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from leakcore.cli.options import Maps, Output, Seed, keep_inputs, parse_maps, say
+from leakcore.cli.options import Encoding, Maps, Output, Seed, keep_inputs, read_options, say
 from leakcore.errors import LeakcoreError
 
 Scores = Annotated[Path, typer.Argument(metavar="SCORES", help="What `leakcore wells score` wrote.")]
@@ -37,11 +37,11 @@ def plan(
     water_km: Annotated[float, typer.Option(help="How near to anomalous water a well is marked.")] = 5.0,
     water_visits: Annotated[int, typer.Option(help="How many visits to keep for those wells.")] = 0,
     maps: Maps = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
 ) -> None:
     """Choose the wells to visit, group them into trips, and write the list for the crews."""
     from leakcore import campaign
-    from leakcore.tables.reading import ReadOptions
     from leakcore.tables.writing import check_output
 
     check_output(output)
@@ -59,9 +59,8 @@ def plan(
         None if leak_rate is None else campaign.LeakRate(leak_rate),
         seed,
     )
-    made, source = campaign.plan_from_files(
-        scores, settings, results or (), water, ReadOptions(parse_maps(maps))
-    )
+    options = read_options(maps, None, encoding)
+    made, source = campaign.plan_from_files(scores, settings, results or (), water, options)
     campaign.write_plan(made, output, source)
     say([*campaign.summary(made), f"Wrote {output}"])
 

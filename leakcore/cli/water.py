@@ -1,16 +1,17 @@
 """`leakcore water`: check, train, evaluate and score groundwater samples."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from leakcore.cli import options
-from leakcore.cli.options import progress_bar
+from leakcore.cli.options import progress_bar, read_options
 from leakcore.errors import LeakcoreError
 
 if TYPE_CHECKING:
-    from leakcore.tables.reading import Reading
+    from leakcore.tables.reading import Reading, ReadOptions
 
 commands = typer.Typer(help="Screen groundwater samples for anomalous methane.", no_args_is_help=True)
 
@@ -33,19 +34,16 @@ def check(
     stations: Stations = None,
     maps: options.Maps = None,
     crs: options.Crs = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Show how a file of samples was read, and whether its ions balance."""
-    from leakcore.tables.writing import write_table
     from leakcore.water.quality import quality_summary
 
     for path in (output, problems):
         options.keep_inputs(path, file, stations)
-    reading = _read(file, stations, maps, crs)
+    reading = _read(file, read_options(maps, crs, encoding), stations)
     options.say(quality_summary(reading))
-    for path, table in ((output, reading.beside(reading.data)), (problems, reading.problems)):
-        if path:
-            write_table(table, path)
-            options.say([f"Wrote {path}"])
+    options.export_reading(reading, output, problems)
 
 
 @commands.command()
@@ -57,6 +55,7 @@ def train(
     stations: Stations = None,
     maps: options.Maps = None,
     crs: options.Crs = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Train a model on a region's baseline samples."""
     from leakcore import water
@@ -64,7 +63,7 @@ def train(
 
     options.keep_inputs(output, file, stations)
     check_writable(output)
-    reading = _read(file, stations, maps, crs)
+    reading = _read(file, read_options(maps, crs, encoding), stations)
     with progress_bar() as progress:
         model = water.train(
             reading, water.TrainSettings(f1_weight, seed), name=output.stem, progress=progress
@@ -83,6 +82,7 @@ def evaluate(
     stations: Stations = None,
     maps: options.Maps = None,
     crs: options.Crs = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Train on a file, and write the model's validation, pairs and regional rates as one offline page."""
     from leakcore import water
@@ -92,7 +92,7 @@ def evaluate(
 
     options.keep_inputs(output, file, stations)
     check_report_path(output)
-    reading = _read(file, stations, maps, crs)
+    reading = _read(file, read_options(maps, crs, encoding), stations)
     with progress_bar() as progress:
         model = water.train(reading, water.TrainSettings(f1_weight, seed), progress=progress)
     write_report(output, water_report(model, water.score(reading, model), by and column_called(reading, by)))
@@ -113,59 +113,65 @@ def score(
     stations: Stations = None,
     maps: options.Maps = None,
     crs: options.Crs = None,
+    encoding: options.Encoding = None,
     wells_maps: Annotated[
         list[str] | None,
         typer.Option("--wells-map", metavar="HEADER=FIELD", help="--map for the wells file."),
     ] = None,
     wells_crs: Annotated[str | None, typer.Option(help="--crs for the wells file.")] = None,
+    wells_encoding: Annotated[str | None, typer.Option(help="--encoding for the wells file.")] = None,
 ) -> None:
     """Give each sample a status, a likelihood and a hazard level, most urgent first."""
     from leakcore import water
     from leakcore.tables.reading import counted
-    from leakcore.tables.writing import check_output, write_table
+    from leakcore.tables.writing import check_output
     from leakcore.water import proximity, regions, scoring, statuses
+    from leakcore.workflows.lists import Filter, NearWells, UnsavedRun, about
+    from leakcore.workflows.water import model_warnings
 
     options.keep_inputs(output, file, model, wells, stations)
     check_output(output)
     if near_wells and not wells:
         raise LeakcoreError("--near-wells needs a file of wells: add --wells FILE.")
     voter = water.load_model(model) if model else water.builtin_model()
-    reading = _read(file, stations, maps, crs)
-    around = _read_wells(wells, wells_maps, wells_crs) if wells else None
+    reading = _read(file, read_options(maps, crs, encoding), stations)
+    around = _read_wells(wells, read_options(wells_maps, wells_crs, wells_encoding)) if wells else None
     scored = water.score(reading, voter, wells=around, radius_km=radius_km)
     lines = [f"Scored with {voter.card.name}: {counted(len(scored), 'sample')}.", *scoring.summary(scored)]
-    lines += scoring.cautions(scored, voter.card)
+    lines += [*model_warnings(voter.card, reading), *scoring.cautions(scored, voter.card)]
+    chosen = Filter(NearWells()) if near_wells else Filter()
+    keep, settings = chosen.mask(scored), {"wells": around.name, "radius_km": radius_km} if around else {}
+    run = UnsavedRun(reading, voter.card.name, scored["synthetic"].any(), settings, {"stations": stations})
     if near_wells:
-        near = water.near_wells(scored)
-        lines.append(f"Listing the {near.sum():,} with a well within {radius_km:g} km.")
-        lines += scoring.passed_over(scored[~near])
-        scored = scored[near]
+        lines += [
+            f"Listing the {keep.sum():,} with a well within {radius_km:g} km.",
+            *chosen.warnings(scored),
+        ]
+        scored = scored[keep]
     if by and len(scored):
         rates = regions.worded(water.flagged_rates(scored, regions.column_called(reading, by)))
         table = rates.to_string(index=False).splitlines()
         lines += table if len(rates) else ["No sample has enough analytes to count in a rate."]
-    about = {"Input file": reading.name, "Input SHA-256": reading.sha256, "Model": voter.card.name}
-    write_table(scored, output, about=about | scoring.meanings(scored))
-    options.say([*lines, statuses.LIMITS, *[proximity.CAUTION] * bool(wells), f"Wrote {output}"])
+    options.export(scored, output, about(run, voter.card.summary(), chosen) | scoring.meanings(scored))
+    lines += [statuses.LIMITS, proximity.CAUTION] if wells else [statuses.LIMITS]
+    options.say([*lines, f"Wrote {output}"])
 
 
-def _read(file: Path, stations: Path | None, maps: list[str] | None, crs: str | None) -> "Reading":
-    from leakcore.tables.reading import ReadOptions
+def _read(file: Path, stated: "ReadOptions", stations: Path | None) -> "Reading":
     from leakcore.water.reading import read_samples
 
-    reading = read_samples(file, ReadOptions(options.parse_maps(maps), crs), stations=stations)
+    reading = read_samples(file, stated, stations=stations)
     options.say([*reading.summary(), ""])
     return reading
 
 
-def _read_wells(file: Path, maps: list[str] | None, crs: str | None) -> "Reading":
-    from leakcore.tables.reading import ReadOptions
+def _read_wells(file: Path, stated: "ReadOptions") -> "Reading":
     from leakcore.wells.reading import read_wells
 
     try:
-        reading = read_wells(file, ReadOptions(options.parse_maps(maps), crs))
+        reading = read_wells(file, stated)
     except LeakcoreError as error:
-        advice = str(error).replace("--map", "--wells-map").replace("--crs", "--wells-crs")
+        advice = re.sub("--(map|crs|encoding)", r"--wells-\1", str(error))
         raise LeakcoreError(f"In the wells file: {advice}") from error
     options.say([*reading.summary(), ""])
     return reading

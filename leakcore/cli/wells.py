@@ -5,26 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leakcore.cli.options import (
-    Crs,
-    File,
-    Maps,
-    ModelFile,
-    ModelOutput,
-    OptionalOutput,
-    Output,
-    Problems,
-    Realizations,
-    ReportOutput,
-    Seed,
-    keep_inputs,
-    parse_maps,
-    progress_bar,
-    say,
-)
+from leakcore.cli import options
+from leakcore.cli.options import keep_inputs, progress_bar, read_options, say
 
 if TYPE_CHECKING:
-    from leakcore.tables.reading import Reading
+    from leakcore.tables.reading import Reading, ReadOptions
     from leakcore.wells.classifiers import TrainSettings
 
 commands = typer.Typer(help="Rank wells by their risk of a serious leak.", no_args_is_help=True)
@@ -53,11 +38,120 @@ Above = Annotated[
 ]
 
 
-def _read(file: Path, maps: list[str] | None, crs: str | None, tests: Path | None = None) -> "Reading":
-    from leakcore.tables.reading import ReadOptions
+@commands.command()
+def check(
+    file: options.File,
+    output: options.OptionalOutput = None,
+    problems: options.Problems = None,
+    tests: Tests = None,
+    maps: options.Maps = None,
+    crs: options.Crs = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Say how a wells file is read."""
+
+    for path in (output, problems):
+        keep_inputs(path, file, tests)
+    reading = _read(file, read_options(maps, crs, encoding), tests)
+    options.export_reading(reading, output, problems)
+
+
+@commands.command()
+def train(
+    file: options.File,
+    output: options.ModelOutput,
+    tests: Tests = None,
+    features: Features = None,
+    members: Members = None,
+    ratio: Ratio = None,
+    seed: options.Seed = 0,
+    maps: options.Maps = None,
+    crs: options.Crs = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train a model on tested wells."""
+    from leakcore.tables.writing import check_writable
+    from leakcore.wells import training
+
+    settings = _settings(members, ratio, features, seed)
+    keep_inputs(output, file, tests)
+    check_writable(output)
+    reading = _read(file, read_options(maps, crs, encoding), tests)
+    with progress_bar() as progress:
+        model = training.train(reading, settings, name=output.stem, progress=progress)
+    model.save(output)
+    say([*model.card.summary(), f"Wrote {output}"])
+
+
+@commands.command()
+def evaluate(
+    file: options.File,
+    output: options.ReportOutput,
+    tests: Tests = None,
+    features: Features = None,
+    members: Members = None,
+    ratio: Ratio = None,
+    seed: options.Seed = 0,
+    maps: options.Maps = None,
+    crs: options.Crs = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Run the studies on tested wells, and write them as one offline page."""
+    from leakcore.ui.reports.page import check_report_path, write_report
+    from leakcore.ui.reports.wells import wells_report
+    from leakcore.wells.studies import evaluation
+
+    settings = _settings(members, ratio, features, seed)
+    keep_inputs(output, file, tests)
+    check_report_path(output)
+    reading = _read(file, read_options(maps, crs, encoding), tests)
+    with progress_bar() as progress:
+        studies = evaluation.evaluate(reading, settings, progress=progress)
+    write_report(output, wells_report(studies))
+    say([*studies.findings(), f"Wrote {output}"])
+
+
+@commands.command()
+def score(
+    file: options.File,
+    output: options.Output,
+    model: options.ModelFile = None,
+    tests: Tests = None,
+    realizations: options.Realizations = 100,
+    above: Above = None,
+    seed: options.Seed = 0,
+    maps: options.Maps = None,
+    crs: options.Crs = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Rank the wells of a file."""
+    from leakcore.tables.reading import counted
+    from leakcore.tables.writing import check_output, write_table
+    from leakcore.wells.model import load_model
+    from leakcore.wells.scoring import check_request, score_wells
+    from leakcore.workflows.lists import Filter, Threshold, UnsavedRun, about
+
+    keep_inputs(output, file, model, tests)
+    check_output(output)
+    check_request(realizations, above)
+    trained, reading = (
+        load_model(model) if model else None,
+        _read(file, read_options(maps, crs, encoding), tests),
+    )
+    check_output(output, len(reading.data) if above is None else 0)
+    with progress_bar() as progress:
+        scores = score_wells(reading, trained, realizations=realizations, seed=seed, progress=progress)
+        card, settings = scores.model.card, {"realizations": realizations, "seed": seed}
+        run = UnsavedRun(reading, card.title, reading.synthetic or card.synthetic, settings, {"tests": tests})
+        facts = about(run, card.summary(), Filter() if above is None else Filter(Threshold(above)))
+        write_table(scores.frames(above, progress), output, about=facts, progress=progress)
+    say([*scores.summary(), f"Wrote {counted(scores.count(above), 'well')} to {output}"])
+
+
+def _read(file: Path, stated: "ReadOptions", tests: Path | None) -> "Reading":
     from leakcore.wells.reading import read_wells
 
-    reading = read_wells(file, ReadOptions(parse_maps(maps), crs), tests=tests)
+    reading = read_wells(file, stated, tests=tests)
     say([*reading.summary(), ""])
     return reading
 
@@ -68,106 +162,3 @@ def _settings(
     from leakcore.wells.classifiers import TrainSettings
 
     return TrainSettings(tuple(members or TrainSettings.members), ratio, tuple(features or ()), seed)
-
-
-@commands.command()
-def check(
-    file: File,
-    output: OptionalOutput = None,
-    problems: Problems = None,
-    tests: Tests = None,
-    maps: Maps = None,
-    crs: Crs = None,
-) -> None:
-    """Say how a wells file is read."""
-    from leakcore.tables.writing import write_table
-
-    for path in (output, problems):
-        keep_inputs(path, file, tests)
-    reading = _read(file, maps, crs, tests)
-    for path, table in ((output, reading.beside(reading.data)), (problems, reading.problems)):
-        if path:
-            write_table(table, path)
-            say([f"Wrote {path}"])
-
-
-@commands.command()
-def train(
-    file: File,
-    output: ModelOutput,
-    tests: Tests = None,
-    features: Features = None,
-    members: Members = None,
-    ratio: Ratio = None,
-    seed: Seed = 0,
-    maps: Maps = None,
-    crs: Crs = None,
-) -> None:
-    """Train a model on tested wells."""
-    from leakcore.tables.writing import check_writable
-    from leakcore.wells import training
-
-    settings = _settings(members, ratio, features, seed)
-    keep_inputs(output, file, tests)
-    check_writable(output)
-    reading = _read(file, maps, crs, tests)
-    with progress_bar() as progress:
-        model = training.train(reading, settings, name=output.stem, progress=progress)
-    model.save(output)
-    say([*model.card.summary(), f"Wrote {output}"])
-
-
-@commands.command()
-def evaluate(
-    file: File,
-    output: ReportOutput,
-    tests: Tests = None,
-    features: Features = None,
-    members: Members = None,
-    ratio: Ratio = None,
-    seed: Seed = 0,
-    maps: Maps = None,
-    crs: Crs = None,
-) -> None:
-    """Run the studies on tested wells, and write them as one offline page."""
-    from leakcore.ui.reports.page import check_report_path, write_report
-    from leakcore.ui.reports.wells import wells_report
-    from leakcore.wells.studies import evaluation
-
-    settings = _settings(members, ratio, features, seed)
-    keep_inputs(output, file, tests)
-    check_report_path(output)
-    reading = _read(file, maps, crs, tests)
-    with progress_bar() as progress:
-        studies = evaluation.evaluate(reading, settings, progress=progress)
-    write_report(output, wells_report(studies))
-    say([*studies.findings(), f"Wrote {output}"])
-
-
-@commands.command()
-def score(
-    file: File,
-    output: Output,
-    model: ModelFile = None,
-    tests: Tests = None,
-    realizations: Realizations = 100,
-    above: Above = None,
-    seed: Seed = 0,
-    maps: Maps = None,
-    crs: Crs = None,
-) -> None:
-    """Rank the wells of a file."""
-    from leakcore.tables.reading import counted
-    from leakcore.tables.writing import check_output, write_table
-    from leakcore.wells.model import load_model
-    from leakcore.wells.scoring import check_request, score_wells
-
-    keep_inputs(output, file, model, tests)
-    check_output(output)
-    check_request(realizations, above)
-    trained, reading = load_model(model) if model else None, _read(file, maps, crs, tests)
-    check_output(output, len(reading.data) if above is None else 0)
-    with progress_bar() as progress:
-        scores = score_wells(reading, trained, realizations=realizations, seed=seed, progress=progress)
-        write_table(scores.frames(above, progress), output, about=scores.about())
-    say([*scores.summary(), f"Wrote {counted(scores.count(above), 'well')} to {output}"])

@@ -44,7 +44,34 @@ def score_and_save(
     reading: Reading | None = None,
     progress: Progress = silent,
 ) -> SavedRecord:
-    """Score `inputs`, with the built-in model unless given another, and keep the run."""
+    r"""Score a file of wells, and keep the run with all that is needed to repeat it.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    inputs : Inputs
+        The file, its corrections and any file of test results.
+    model : WellModel, optional
+        Default: the starter model.
+    realizations, seed : int
+        How many times each well's gaps are filled (1 to 10,000), and the seed of those draws.
+    reading : Reading, optional
+        What `inputs` read as, if it is at hand.
+    progress : callable, optional
+        Called with the share done and the step's name.
+
+    Returns
+    -------
+    SavedRecord
+        Its `results()` are the ranked table.
+
+    Examples
+    --------
+    >>> from leakcore.tables.reading import Upload
+    >>> inputs = Inputs(Upload("wells.csv", b"well_id,measured_depth_m,spud_date\nA,2000,1980-05-20\n"))
+    >>> score_and_save(Workspace(getfixture("tmp_path")), inputs).results()["well_id"].tolist()
+    ['A']
+    """
     model, reading = model or builtin_model(), reading or inputs.read(read_wells)
     scored = score(reading, model, realizations=realizations, seed=seed, progress=portion(progress, 0, 0.95))
     progress(0.95, "Saving the run")
@@ -62,6 +89,31 @@ def score_and_save(
         synthetic=reading.synthetic or model.card.synthetic,
         attachments={_CLEAN: _stored(reading.data), _OWN: _stored(own)},
     )
+
+
+def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
+    r"""Score a run again from its record alone: its copy of the file, corrections, model and settings.
+
+    Parameters
+    ----------
+    run : SavedRecord
+        From `score_and_save` or `Workspace.runs`.
+    progress : callable, optional
+
+    Returns
+    -------
+    DataFrame
+        The ranked table. Nothing is saved.
+
+    Examples
+    --------
+    >>> from leakcore.tables.reading import Upload
+    >>> inputs = Inputs(Upload("wells.csv", b"well_id,measured_depth_m,spud_date\nA,2000,1980-05-20\n"))
+    >>> run = score_and_save(Workspace(getfixture("tmp_path")), inputs)
+    >>> repeat_run(run).to_csv() == run.results().to_csv()
+    True
+    """
+    return score(run.inputs().read(read_wells), load_model(run.model_path), progress=progress, **run.settings)
 
 
 def explain_saved(run: SavedRecord, position: int, model: WellModel) -> Explanation:
@@ -83,8 +135,3 @@ def _stored_row(run: SavedRecord, name: str, position: int) -> pd.DataFrame:
     path = run.folder / attachment_file(name)
     with opening(path):
         return pd.read_parquet(path, filters=[(_POSITION, "==", position)]).reset_index(drop=True)
-
-
-def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
-    """Score a run again from its record alone."""
-    return score(run.inputs().read(read_wells), load_model(run.model_path), progress=progress, **run.settings)

@@ -98,3 +98,35 @@ class Intake:
 
     def _use(self, options: ReadOptions) -> None:
         self.inputs, self._outcome = replace(self.inputs, options=options), None
+
+
+def read_corrected(workspace: Workspace, inputs: Inputs, reader: Reader) -> tuple[Inputs, Reading]:
+    """Read a file with the corrections that the workspace remembers for its headers, as the dashboard does.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    inputs : Inputs
+        Columns and units named in its options overrule the remembered ones, and are remembered in turn.
+    reader : callable
+        `read_wells` or `read_samples`.
+
+    Returns
+    -------
+    tuple of Inputs and Reading
+        The inputs with every correction, to save with a model or run, and what they read as.
+
+    Examples
+    --------
+    >>> from leakcore.tables.reading import Upload
+    >>> from leakcore.wells import read_wells
+    >>> workspace, file = Workspace(getfixture("tmp_path")), Upload("w.csv", b"well_id,Hole\\nA,1000\\n")
+    >>> _ = read_corrected(workspace, Inputs(file, ReadOptions({"Hole": "measured_depth_m:ft"})), read_wells)
+    >>> read_corrected(workspace, Inputs(file), read_wells)[0].options.mapping
+    {'Hole': 'measured_depth_m:ft'}
+    """
+    intake = Intake(workspace, reader, inputs)
+    outcome = intake.outcome()
+    if isinstance(outcome, LeakcoreError):
+        raise outcome
+    return intake.inputs, outcome

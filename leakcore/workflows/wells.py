@@ -1,17 +1,152 @@
 """Whole jobs on wells in a workspace."""
 
+from collections.abc import Collection
 from pathlib import PurePath
 
-from leakcore.progress import Progress, silent
+import pandas as pd
+
+from leakcore.campaign.plan import Plan, make_plan
+from leakcore.campaign.records import training_origin
+from leakcore.campaign.selection import unknown_ids
+from leakcore.campaign.settings import PlanSettings
+from leakcore.demo.wells import synthetic_wells
+from leakcore.errors import LeakcoreError
+from leakcore.progress import Progress, portion, silent
+from leakcore.store.inputs import Inputs
 from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
+from leakcore.tables.reading import Reading, Upload, listed
+from leakcore.tables.writing import table_bytes
 from leakcore.wells.classifiers import TrainSettings
-from leakcore.wells.model import load_model
+from leakcore.wells.model import Card, WellModel, load_model
 from leakcore.wells.reading import read_wells
-from leakcore.wells.runs import train_and_save
+from leakcore.wells.runs import score_and_save, train_and_save
+from leakcore.wells.scoring import cautions
 from leakcore.wells.studies.evaluation import Evaluation, evaluate, load_evaluation, named
+from leakcore.workflows.lists import Filter
 
+DEMO_FILE = "Synthetic demo wells.csv"
+_DEMO_TESTED, _DEMO_UNTESTED = 3_000, 1_500
+# One linear member at the paper's ratio trains in a moment.
+_DEMO_SETTINGS = TrainSettings(members=("logistic",), ratio=1.27)
 _ATTACHMENT = "studies.json"
+
+
+def train_and_score(
+    workspace: Workspace,
+    inputs: Inputs,
+    settings: TrainSettings | None = None,
+    *,
+    name: str | None = None,
+    reading: Reading | None = None,
+    progress: Progress = silent,
+) -> SavedRecord:
+    """Train on a file's tested wells, then rank all its wells. The model and the run are both kept.
+
+    Parameters
+    ----------
+    workspace, inputs, reading, progress
+        As for `leakcore.wells.runs.score_and_save`.
+    settings : TrainSettings, optional
+        Its seed also seeds the realizations.
+    name : str, optional
+        The model's name.
+
+    Returns
+    -------
+    SavedRecord
+        The run.
+
+    Examples
+    --------
+    >>> inputs = Inputs(Upload("wells.csv", table_bytes(synthetic_wells(300, tested=True).table, ".csv")))
+    >>> train_and_score(Workspace(getfixture("tmp_path")), inputs, TrainSettings(("logistic",), 1.0)).rows
+    300
+    """
+    reading, settings = reading or inputs.read(read_wells), settings or TrainSettings()
+    training, scoring = portion(progress, 0, 0.8), portion(progress, 0.8, 1)
+    saved = train_and_save(workspace, inputs, settings, name=name, reading=reading, progress=training)
+    model = load_model(saved.model_path)
+    return score_and_save(workspace, inputs, model, seed=settings.seed, reading=reading, progress=scoring)
+
+
+def can_rank_again(run: SavedRecord, model: WellModel) -> bool:
+    """A synthetic model must not take over a run of real wells."""
+    return run.synthetic or not model.card.synthetic
+
+
+def rank_again(
+    workspace: Workspace, run: SavedRecord, model: WellModel, progress: Progress = silent
+) -> SavedRecord:
+    """A new run of the same file and settings, with another model."""
+    if not can_rank_again(run, model):
+        raise LeakcoreError(f"{model.card.title} learnt from synthetic wells, and {run.name} is real.")
+    return score_and_save(workspace, run.inputs(), model, **run.settings, progress=progress)
+
+
+def save_demo(workspace: Workspace) -> SavedRecord:
+    """Train on synthetic tested wells, and score synthetic untested ones."""
+
+    def inputs(name: str, wells: int, tested: bool) -> Inputs:
+        return Inputs(Upload(name, table_bytes(synthetic_wells(wells, tested=tested).table, ".csv")))
+
+    history = inputs("Synthetic demo history.csv", _DEMO_TESTED, True)
+    model = load_model(train_and_save(workspace, history, _DEMO_SETTINGS, name="Demo").model_path)
+    return score_and_save(workspace, inputs(DEMO_FILE, _DEMO_UNTESTED, False), model)
+
+
+def run_warnings(run: SavedRecord, scored: pd.DataFrame, card: Card) -> list[str]:
+    """Reasons to doubt a run, given its table and its model's card. The demo need not say that it is one."""
+    obvious = card.cautions() if run.name == DEMO_FILE else []
+    return [warning for warning in cautions(scored, card, run.input_sha256) if warning not in obvious]
+
+
+def result_warnings(scored: pd.DataFrame, results: Reading) -> list[str]:
+    """What to check in a file of field results before it is recorded against `scored` wells."""
+    if unknown := unknown_ids(scored, results.data["well_id"].tolist()):
+        return [f"Not in the open run: {listed(unknown)}. Check for slips of typing before you record them."]
+    return []
+
+
+def retraining_warnings(workspace: Workspace, run: SavedRecord) -> list[str]:
+    """What to know before retraining a run's model on field results."""
+    if training_origin(workspace, run) is not None:
+        return []
+    return [
+        "The workspace does not have the wells that this model was trained on, so a new model would "
+        "rest on the field results alone. To build on your test history, train on it first."
+    ]
+
+
+def plan_among(
+    scored: pd.DataFrame,
+    settings: PlanSettings,
+    chosen: Filter,
+    *,
+    tested: Collection[str] = (),
+    water: pd.DataFrame | None = None,
+) -> Plan:
+    """Plan visits among the wells that pass a filter.
+
+    Parameters
+    ----------
+    scored, settings, tested, water
+        As for `leakcore.campaign.make_plan`.
+    chosen : Filter
+        Its conditions on the score are dropped: a plan goes by rank anyway, and its audit must be fair.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> from leakcore.workflows.lists import Threshold
+    >>> scored = pd.DataFrame({"well_id": ["A", "B"], "rank": [1, 2], "balanced_probability": [0.9, 0.1]})
+    >>> plan_among(scored, PlanSettings(visits=1), Filter(Threshold(0.6))).candidates
+    2
+    """
+    return make_plan(scored, settings, keep=chosen.without_score().mask(scored), tested=tested, water=water)
 
 
 def study_and_save(model: SavedRecord, progress: Progress = silent) -> Evaluation:

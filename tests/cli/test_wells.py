@@ -107,6 +107,14 @@ def test_impute_fills_numbers_and_leaves_the_rest(leakcore, tmp_path):
     assert filled["y"].notna().all()
 
 
+@pytest.mark.parametrize("kind", ["wells", "water"])
+def test_a_stated_encoding_is_used(leakcore, tmp_path, kind):
+    headers = {"wells": "well_id,measured_depth_m", "water": "sample_id,CH4"}[kind]
+    (tmp_path / "in.csv").write_text(f"{headers}\nŁódź,12\n", "cp1250")
+    leakcore(kind, "check", tmp_path / "in.csv", "--encoding", "cp1250", "-o", tmp_path / "out.csv")
+    assert "Łódź" in (tmp_path / "out.csv").read_text("utf-8")
+
+
 def test_help_imports_nothing_heavy():
     script = "import sys, leakcore.cli; print(*{'numpy', 'pandas', 'numba', 'streamlit'} & set(sys.modules))"
     assert (

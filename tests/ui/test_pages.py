@@ -10,12 +10,13 @@ from leakcore.tables.reading import Upload
 from leakcore.ui import HOME
 from leakcore.ui.map.selection import Selection
 from leakcore.wells import runs as wells
-from leakcore.workflows import water as water
+from leakcore.workflows import water
 
 WELL = b"well_id,measured_depth_m,surface_casing_depth_m,production_casing_depth_m\nA,2000,300,1990\n"
 SAMPLE = b"sample_id,CH4,Na,Ca,Mg,Cl,SO4,Fe\nA,15,10,70,12,8,35,0.1\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("runs", "file", "name"),
     [

@@ -35,6 +35,6 @@ def test_no_sentence_of_a_reader_names_a_command_option_on_a_page():
     root = Path(leakcore.__file__).parent
     files = [file for part in ("tables", "geo", "wells", "water") for file in (root / part).rglob("*.py")]
     said = [words for file in files for words in messages(ast.parse(file.read_text("utf-8")))]
-    advice = [words for words in said if re.search(r"[ (]--(map|crs)", words)]
+    advice = [words for words in said if re.search(r"[ (]--(map|crs|encoding)", words)]
     assert advice
-    assert [words for words in map(without_options, advice) if re.search("--(map|crs)", words)] == []
+    assert [words for words in map(without_options, advice) if re.search("--(map|crs|encoding)", words)] == []

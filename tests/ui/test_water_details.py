@@ -21,6 +21,7 @@ def first_sample():
     evidence(run, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "charts", "said"),
     [

@@ -1,16 +1,14 @@
 """A field plan on the page: its budget and rules, yield, map, list and download."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from leakcore.campaign import records, sheet
 from leakcore.campaign.expected_finds import FINDS
-from leakcore.campaign.plan import Plan, make_plan
+from leakcore.campaign.plan import Plan
 from leakcore.campaign.records import SavedPlan
 from leakcore.campaign.results import measured_leak_rates
 from leakcore.campaign.selection import find_well, unknown_ids
@@ -28,9 +26,21 @@ from leakcore.ui.widgets.tables import download_menu, ranked_table
 from leakcore.water.proximity import CAUTION, RADIUS_KM
 from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.workflows.lists import Filter, about
+from leakcore.workflows.wells import plan_among
 
 ORDERS = {"must_visit": "Must visit", "excluded": "Exclude"}
 _NONE = "none"
+_EXCEL_FIRST = sorted(FORMATS, key=lambda extension: extension != ".xlsx")
+_WORDS = {
+    "chosen_because": "Chosen because",
+    "near_water": "Near anomalous water",
+    "licence": "Licence",
+    "licensee": "Licensee",
+    "reasons": "Main reasons",
+    "location_source": "Location",
+    "note": "Note",
+}
 
 
 @dataclass(frozen=True)
@@ -183,30 +193,15 @@ def order_form(run: SavedRecord, well: str | None, key: str) -> None:
                 st.rerun()
 
 
-_EXCEL_FIRST = sorted(FORMATS, key=lambda extension: extension != ".xlsx")
-_WORDS = {
-    "chosen_because": "Chosen because",
-    "near_water": "Near anomalous water",
-    "licence": "Licence",
-    "licensee": "Licensee",
-    "reasons": "Main reasons",
-    "location_source": "Location",
-    "note": "Note",
-}
-
-
-def current_plan(run: SavedRecord, controls: Controls, keep: np.ndarray, tested: Sequence[str]) -> Plan:
+def current_plan(run: SavedRecord, controls: Controls, among: Filter, tested: Sequence[str]) -> Plan:
     """The plan for what the page shows. Picking a row does not make it again."""
-    facts = hashlib.sha256(np.packbits(keep).tobytes() + repr((run.folder, controls, tested)).encode())
-    return _plan(facts.hexdigest(), run, controls, keep, tested)
+    return _plan(repr((run.folder, controls, among, tested)), run, controls, among, tested)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _plan(
-    facts: str, _run: SavedRecord, _controls: Controls, _keep: np.ndarray, _tested: Sequence[str]
-) -> Plan:
+def _plan(facts: str, _run: SavedRecord, _controls: Controls, _among: Filter, _tested: Sequence[str]) -> Plan:
     water = results_of(_controls.water) if _controls.water else None
-    return make_plan(results_of(_run), _controls.settings, keep=_keep, tested=_tested, water=water)
+    return plan_among(results_of(_run), _controls.settings, _among, tested=_tested, water=water)
 
 
 def reopened_plan(run: SavedRecord, saved: SavedPlan) -> Plan:
@@ -221,15 +216,13 @@ def _reopened(folder: str, created: str, _run: SavedRecord, _saved: SavedPlan) -
 
 def plan_download(plan: Plan, run: SavedRecord, scope: str) -> None:
     """The crews' list in every format."""
-    about = sheet.about(
-        plan, run.about() | {"Chosen among": scope, "About the model": "\n".join(run.summary)}
-    )
+    facts = sheet.about(plan, about(run, run.summary) | {"Chosen among": scope})
     stem = "synthetic_field_plan" if plan.synthetic else "field_plan"
     download_menu(
         sheet.crew_table(plan),
         stem,
         key="plan.download",
-        about=about,
+        about=facts,
         layout=sheet.LAYOUT,
         extensions=_EXCEL_FIRST,
     )

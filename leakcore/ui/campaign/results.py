@@ -11,6 +11,7 @@ from leakcore.campaign.retraining import compare_runs
 from leakcore.campaign.settings import MAX_VISITS
 from leakcore.metrics import percent
 from leakcore.store.saved import SavedRecord
+from leakcore.tables.reading import counted
 from leakcore.ui.figures.campaign import hit_rate_chart
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import chart
@@ -38,7 +39,7 @@ def show_conflicts(ledger: Ledger, synthetic: bool) -> None:
     if not wells.ngroups:
         return
     text.warning(
-        f"Results disagree for {text.counted(wells.ngroups, 'wells')}. Nothing was overwritten. "
+        f"Results disagree for {counted(wells.ngroups, 'well')}. Nothing was overwritten. "
         "Choose which result stands."
     )
     for _, (key, claims) in zip(range(_CONFLICTS_AT_ONCE), wells, strict=False):
@@ -68,7 +69,7 @@ def show_rates(results: pd.DataFrame) -> None:
     """Hit rates against prediction for each model, then the leak rates."""
     rates = hit_rates(results)
     if unpredicted := len(results) - rates["visited"].sum():
-        text.caption(f"Without a prediction to hold them against: {text.counted(unpredicted, 'results')}.")
+        text.caption(f"Without a prediction to hold them against: {counted(unpredicted, 'result')}.")
     for number, ((model, meaning), rows) in enumerate(rates.groupby(["model", "probability_of"])):
         st.markdown(f"**Hit rate against prediction: {text.plain(model)}**")
         columns = {"group": "Group", "tier": "Tier", "visited": "Tested"}
@@ -128,7 +129,7 @@ def show_records(ledger: Ledger, synthetic: bool) -> None:
     st.markdown("**Files**")
     for name, sha256, count in ledger.files.to_numpy():
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{name}: {text.counted(count, 'results')}")
+            st.text(f"{name}: {counted(count, 'result')}")
             with st.popover("Take back", type="tertiary", key=f"results.back.{sha256}"):
                 st.caption("Its results leave the workspace. Upload the file again to restore them.")
                 undo = (workspace(), synthetic, partial(Ledger.without, sha256=sha256))

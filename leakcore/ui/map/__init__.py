@@ -10,6 +10,7 @@ import pydeck as pdk
 import streamlit as st
 
 from leakcore.geo.grid import Area, drill
+from leakcore.tables.reading import counted
 from leakcore.ui.figures.map_layers import (
     MOST_POINTS,
     POINTS_OVER_GRID,
@@ -41,7 +42,7 @@ def point_map(
     by: str,
     styles: Mapping[str, Style],
     name: str = "well_id",
-    noun: str = "wells",
+    noun: str = "well",
     keep: np.ndarray | None = None,
     selection: Selection | None = None,
     flagged: Sequence[str] = (),
@@ -59,7 +60,7 @@ def point_map(
     drilled = selection.area if selection else None
     area = drilled or Area.around(latitude, longitude)
     if area is None:
-        text.info(f"These {noun} have no locations, so there is no map. The list is complete.")
+        text.info(f"These {noun}s have no locations, so there is no map. The list is complete.")
         return
     keep = np.ones(len(rows), bool) if keep is None else keep
     drawn = np.flatnonzero(keep & area.holds(latitude, longitude))
@@ -72,7 +73,14 @@ def point_map(
     if len(drawn) > MOST_POINTS:
         urgent, urgency = rows[by].isin(flagged).to_numpy()[drawn], flagged_as or " or ".join(flagged)
         shaded = shading(
-            latitude, longitude, urgent, area, scale, noun=noun, urgency=urgency, name=f"{_CELLS} {turn}"
+            latitude,
+            longitude,
+            urgent,
+            area,
+            scale,
+            noun=f"{noun}s",
+            urgency=urgency,
+            name=f"{_CELLS} {turn}",
         )
     dotted = rows[[name, by, "latitude", "longitude"]].iloc[drawn[:POINTS_OVER_GRID] if shaded else drawn]
     picked = [selection.row] if selection and selection.row in rows.index else []
@@ -103,7 +111,7 @@ def point_map(
             height=height,
             key=chart,
             on_select=partial(_clicked, chart, selection, latitude, longitude) if selection else "ignore",
-            alt=f"Map of {text.counted(len(drawn), noun)}",
+            alt=f"Map of {counted(len(drawn), noun)}",
         )
         if selection and drilled:
             frame.button(
@@ -128,7 +136,7 @@ def _clicked(chart: str, selection: Selection, latitude: np.ndarray, longitude: 
 def _footer(key: str, noun: str, drilled: Area | None, *, unplaced: int, gridded: bool) -> None:
     notes = [f"{str(drilled).capitalize()}."] if drilled else []
     if gridded:
-        notes.append(f"The grid counts all {noun}; the first {POINTS_OVER_GRID} are also dots.")
+        notes.append(f"The grid counts all {noun}s; the first {POINTS_OVER_GRID} are also dots.")
     if unplaced:
         notes.append(f"Listed, but not on this map: {unplaced:,}.")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -44,10 +44,6 @@ class Selection:
             self.row = int(found[0])
         self.search = search
 
-    def within(self, rows: pd.DataFrame) -> np.ndarray:
-        """Which rows lie in the area drilled into; all of them, located or not, if there is none."""
-        return self.area.holds(*coordinates(rows)) if self.area else np.ones(len(rows), bool)
-
 
 def selection(key: str, scope: str) -> Selection:
     """The selection under `key`. It starts afresh when `scope`, such as the run's id, changes."""

@@ -1,24 +1,19 @@
 """From a user's file of water samples to a saved run: with an existing model, or one trained on the file."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
 
-from leakcore.demo.water import synthetic_samples
 from leakcore.errors import LeakcoreError
-from leakcore.progress import Progress, portion
-from leakcore.store.inputs import Inputs
-from leakcore.store.saved import SavedRecord
-from leakcore.tables.reading import Reading, Upload
-from leakcore.tables.writing import table_bytes
+from leakcore.tables.reading import Reading
 from leakcore.ui.widgets import jobs, text
-from leakcore.ui.widgets.session import model_of, open_run, pick_model, reading_of, workspace
-from leakcore.ui.widgets.upload import Uploaded, show_reading, upload_table
+from leakcore.ui.widgets.session import model_of, pick_model, reading_of, workspace
+from leakcore.ui.widgets.upload import Uploaded, UploadFlow, upload_table
 from leakcore.water.builtin import builtin_model
 from leakcore.water.ensemble import F1_WEIGHT
-from leakcore.water.model import KIND, TrainSettings, WaterModel, load_model
+from leakcore.water.model import KIND, TrainSettings, load_model
 from leakcore.water.proximity import CAUTION, RADIUS_KM
 from leakcore.water.quality import quality_summary, validation_error
 from leakcore.water.reading import SAMPLE_FIELDS, read_samples
@@ -26,9 +21,9 @@ from leakcore.water.training import assign_roles, usable_analytes
 from leakcore.wells.model import KIND as WELLS
 from leakcore.wells.reading import read_wells
 from leakcore.wells.reading.fields import WELL_FIELDS
-from leakcore.workflows.water import score_and_save, train_and_save
+from leakcore.workflows.water import model_warnings, save_demo, score_and_save, train_and_score
 
-_JOB, _FILE, _UPLOADING = "water.screen", "water.file", "water.uploading"
+_JOB, _UPLOADING = "water.screen", "water.uploading"
 _NO_WELLS, _NEW_WELLS = "None", "Another file"
 _NEEDS = {
     "Methane and the ions": "Dissolved methane, sodium and at least four more, such as calcium, chloride, "
@@ -38,8 +33,10 @@ _NEEDS = {
     "A baseline, to train a model": "At least 20 samples with 10 mg/L of methane or more, and 100 with less. "
     "A label column (impacted or natural) helps, and is optional.",
 }
-
-Scorer = Callable[[WaterModel], SavedRecord]
+_STATIONS = {"stations": "Site locations, if they are in another file (optional)"}
+_FLOW = UploadFlow(
+    "water.file", "Water samples", "sample", read_samples, SAMPLE_FIELDS, _STATIONS, _NEEDS, _JOB
+)
 
 
 def uploading() -> bool:
@@ -58,36 +55,15 @@ def upload_view(*, has_results: bool) -> None:
         text.heading("Screen groundwater", "Find the samples whose methane does not fit their chemistry.")
         if st.button("Try a synthetic demo", icon=":material/science:", disabled=jobs.running(_JOB)):
             into = workspace()
-            jobs.start(_JOB, "Making the demo", lambda _: score_and_save(into, _demo_inputs()))
+            jobs.start(_JOB, "Making the demo", lambda _: save_demo(into))
         if has_results:
             st.button("Back to results", icon=":material/arrow_back:", on_click=show_upload, args=(False,))
-    uploaded = upload_table(
-        _FILE,
-        "Water samples",
-        read_samples,
-        SAMPLE_FIELDS,
-        extras={"stations": "Site locations, if they are in another file (optional)"},
-        template_name="samples_template.csv",
-        noun="samples",
-    )
-    with st.container(), text.reported():
-        if uploaded:
-            _actions(uploaded)
-    with st.container():
-        if run := jobs.watch(_JOB):
-            open_run(run)
-            show_upload(False)
-            st.rerun()
-    if uploaded:
-        show_reading(uploaded, SAMPLE_FIELDS, _FILE)
-    else:
-        st.subheader("What a file needs", anchor=False)
-        for column, (title, words) in zip(st.columns(len(_NEEDS)), _NEEDS.items(), strict=True):
-            column.card(title).markdown(words)
+    _FLOW.show(_actions, _show_results)
 
 
-def _demo_inputs() -> Inputs:
-    return Inputs(Upload("Synthetic demo samples.csv", table_bytes(synthetic_samples().table, ".csv")))
+def _show_results() -> None:
+    show_upload(False)
+    st.rerun()
 
 
 def _actions(uploaded: Uploaded) -> None:
@@ -98,21 +74,20 @@ def _actions(uploaded: Uploaded) -> None:
     text.caption(" ".join(quality_summary(reading)))
     screening, training = st.columns(2)
     with st.expander("Distances to oil and gas wells (optional)", icon=":material/oil_barrel:"):
-        scorer = _scorer(uploaded)
+        nearby = _nearby(reading)
     with screening, st.card("Screen with an existing model", icon=":material/format_list_numbered:"):
-        _screen(reading, scorer)
+        _screen(uploaded, nearby)
     with training, st.card("Train a model on this baseline", icon=":material/model_training:"):
         try:
             usable_analytes(reading.data, assign_roles(reading.data, TrainSettings.seed))
         except LeakcoreError as shortage:
             text.caption(shortage)
         else:
-            _train(uploaded, scorer)
+            _train(uploaded, nearby)
 
 
-def _scorer(uploaded: Uploaded) -> Scorer | None:
+def _nearby(samples: Reading) -> dict[str, Any] | None:
     """Ask for wells. None while a file of them is awaited, so that it is never left out unnoticed."""
-    samples = uploaded.reading
     runs = {run.id: run for run in workspace().runs(WELLS) if samples.synthetic or not run.synthetic}
     with st.container(horizontal=True):
         source = st.selectbox(
@@ -129,36 +104,32 @@ def _scorer(uploaded: Uploaded) -> Scorer | None:
             return None
         wells = second.reading
         text.caption(wells.summary()[0])
-    return partial(
-        score_and_save, workspace(), uploaded.inputs, wells=wells, radius_km=radius_km, reading=samples
-    )
+    return {"wells": wells, "radius_km": radius_km}
 
 
-def _screen(reading: Reading, scorer: Scorer | None) -> None:
+def _screen(uploaded: Uploaded, nearby: dict[str, Any] | None) -> None:
+    inputs, reading, into = uploaded.inputs, uploaded.reading, workspace()
     saved = pick_model(KIND, "water.model", real_only=not reading.synthetic)
     model = model_of(saved, load_model) if saved else builtin_model()
     text.caption(f"Trained on {model.card.samples:,} samples from {model.card.source}.")
-    if model.card.synthetic and not reading.synthetic:
-        text.warning("This model learnt from synthetic samples. Do not act on its results.")
-    if st.button("Screen samples", type="primary", disabled=jobs.running(_JOB) or not scorer) and scorer:
-        jobs.start(_JOB, "Screening", lambda _: scorer(model))
+    for warning in model_warnings(model.card, reading):
+        text.warning(warning)
+    if st.button("Screen samples", type="primary", disabled=jobs.running(_JOB) or not nearby) and nearby:
+        jobs.start(
+            _JOB, "Screening", lambda _: score_and_save(into, inputs, model, reading=reading, **nearby)
+        )
 
 
-def _train(uploaded: Uploaded, scorer: Scorer | None) -> None:
+def _train(uploaded: Uploaded, nearby: dict[str, Any] | None) -> None:
     inputs, reading, into = uploaded.inputs, uploaded.reading, workspace()
     name = st.text_input("Name", PurePath(reading.name).stem, max_chars=80).strip()
     st.caption("A region is best served by its own model. It is saved, and then screens the whole file.")
     with st.container(horizontal=True):
-        clicked = st.button("Train and screen", disabled=jobs.running(_JOB) or not scorer)
+        clicked = st.button("Train and screen", disabled=jobs.running(_JOB) or not nearby)
         with st.popover("Settings", type="tertiary", key="water.training"):
             weighing = "Pairs rank by F1 on samples labelled impacted, and by AUC, which has the rest."
             weight = st.slider("Weight of F1", 0.0, 1.0, F1_WEIGHT, 0.05, help=weighing)
             seed = st.number_input("Seed", 0, 2**31 - 1, 0, help="It deals the sites into folds.")
-
-    def work(scorer: Scorer, progress: Progress) -> SavedRecord:
-        settings, stretch = TrainSettings(weight, seed), portion(progress, 0, 0.9)
-        saved = train_and_save(into, inputs, settings, name=name, reading=reading, progress=stretch)
-        return scorer(load_model(saved.model_path))
-
-    if clicked and scorer:
-        jobs.start(_JOB, "Training and screening", partial(work, scorer))
+    if clicked and nearby:
+        work = partial(train_and_score, into, inputs, TrainSettings(weight, seed), name=name, reading=reading)
+        jobs.start(_JOB, "Training and screening", lambda progress: work(progress=progress, **nearby))

@@ -11,13 +11,13 @@ from leakcore.ui.figures.water import piper_figure
 from leakcore.ui.map.selection import Selection
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import chart
-from leakcore.ui.widgets.session import model_of, reading_of, results_of
+from leakcore.ui.widgets.session import model_of, results_of
 from leakcore.water import statuses
 from leakcore.water.ensemble import most_telling, pair_votes
 from leakcore.water.model import WaterModel, load_model
 from leakcore.water.proximity import CAUTION
-from leakcore.water.reading import read_samples
 from leakcore.water.statuses import RULE
+from leakcore.workflows.water import clean_table, site_history
 
 _PLOTS = 6
 _VOTED = "{low:,} of {pairs:,} pairs expect less than 10 mg/L of methane in water like this."
@@ -34,10 +34,12 @@ def verdict(sample: pd.Series, picked: Selection) -> None:
         taken += [f"{sample['sample_date']:%Y-%m-%d}"] if pd.notna(sample["sample_date"]) else []
         text.caption(" · ".join([*taken, f"Rank {sample['rank']:,}"]))
         methane = "not measured" if pd.isna(sample["CH4"]) else f"{sample['CH4']:g} mg/L"
-        hazard = f"Methane {'below ' * bool(sample['CH4_censored'])}{methane}. Hazard: {sample['hazard']}."
-        {statuses.IMMEDIATE: text.error, statuses.WARNING: text.warning}.get(sample["hazard"], text.info)(
-            hazard
+        if sample["CH4_censored"]:
+            methane = f"below {methane}"
+        show = {statuses.IMMEDIATE: text.error, statuses.WARNING: text.warning}.get(
+            sample["hazard"], text.info
         )
+        show(f"Methane {methane}. Hazard: {sample['hazard']}.")
         if pairs := sample["pairs_voting"]:
             reading = _VOTED.format(low=round(sample["likelihood"] * pairs), pairs=pairs)
             chart(
@@ -51,13 +53,9 @@ def verdict(sample: pd.Series, picked: Selection) -> None:
             text.caption("Methane below 10 mg/L is not screened. That does not show that the water is clean.")
         if sample["note"]:
             st.markdown(f"**Note:** {text.plain(sample['note'])}")
-        flag = (
-            "cannot tell"
-            if pd.isna(sample["rule_flag"])
-            else "flagged"
-            if sample["rule_flag"]
-            else "not flagged"
-        )
+        flag = "cannot tell"
+        if pd.notna(sample["rule_flag"]):
+            flag = "flagged" if sample["rule_flag"] else "not flagged"
         st.markdown(f"**Older rule screen:** {flag}.", help=text.plain(RULE))
         if pd.notna(sample.get("wells_nearby")):
             st.markdown(f"**Wells:** {text.plain(_wells(sample))}")
@@ -76,7 +74,7 @@ def _wells(sample: pd.Series) -> str:
 
 def evidence(run: SavedRecord, position: int) -> None:
     """The sample among the background, in the best pairs, on a Piper diagram, and over time."""
-    samples, model = reading_of(run, read_samples).data, model_of(run, load_model)
+    samples, model = _samples(str(run.folder), run), model_of(run, load_model)
     chemistry, piper = st.columns(2)
     with chemistry, st.card("Chemistry against the background", height="stretch"):
         chart(
@@ -94,7 +92,7 @@ def evidence(run: SavedRecord, position: int) -> None:
     scored = results_of(run)
     if scored.at[position, "pairs_voting"]:
         _pairs(model, samples, position)
-    site = scored[scored["site_id"] == scored.at[position, "site_id"]].dropna(subset=["sample_date", "CH4"])
+    site = site_history(scored, position)
     if len(site) > 1:
         with st.card("Methane at this site"):
             chart(
@@ -102,6 +100,11 @@ def evidence(run: SavedRecord, position: int) -> None:
                 "A step up supports new gas. The large mark is this sample, and a triangle is a non-detect.",
                 key="history",
             )
+
+
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _samples(folder: str, _run: SavedRecord) -> pd.DataFrame:
+    return clean_table(_run)
 
 
 def _pairs(model: WaterModel, samples: pd.DataFrame, position: int) -> None:

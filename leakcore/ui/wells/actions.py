@@ -1,21 +1,33 @@
 """What can be done with an uploaded wells file: rank it with a model, or train a model on it first."""
 
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
 
 from leakcore.impute.simulation import MAX_REALIZATIONS
-from leakcore.progress import Progress, portion
+from leakcore.progress import Progress
 from leakcore.store.saved import SavedRecord
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import model_of, pick_model, workspace
-from leakcore.ui.widgets.upload import Uploaded
+from leakcore.ui.widgets.upload import Uploaded, UploadFlow
 from leakcore.wells.classifiers import HIGHEST_RATIO, LOWEST_RATIO, MEMBERS, TrainSettings
 from leakcore.wells.model import KIND, WellModel, builtin_model, load_model
-from leakcore.wells.reading.fields import SERIOUS
-from leakcore.wells.runs import score_and_save, train_and_save
+from leakcore.wells.reading import read_wells
+from leakcore.wells.reading.fields import SERIOUS, WELL_FIELDS
+from leakcore.wells.runs import score_and_save
+from leakcore.workflows.wells import can_rank_again, rank_again, train_and_score
 
 JOB = "wells.rank"
+_NEEDS = {
+    "Identity and place": "A UWI, API number or any other ID. Latitude and longitude, or an Alberta UWI.",
+    "Properties": "Any of spud date, depth, casing, deviation, formation, status, abandonment and "
+    "production. Gaps are fine: they are imputed, and the uncertainty is shown.",
+    "Test results, to train a model": "Serious, non serious or no leak: in a column, or in a second file "
+    "such as the AER vent-flow report, joined by licence or UWI.",
+}
+_TESTS = {"tests": "Test results, if they are in another file (optional)"}
+FLOW = UploadFlow("wells.file", "Wells", "well", read_wells, WELL_FIELDS, _TESTS, _NEEDS, JOB)
 
 
 def actions(uploaded: Uploaded) -> None:
@@ -79,27 +91,13 @@ def _train(uploaded: Uploaded) -> None:
             members = st.multiselect(
                 "Members of the vote", MEMBERS, TrainSettings.members, MEMBERS.__getitem__
             )
-            ratio = st.number_input(
-                "Resampling ratio",
-                LOWEST_RATIO,
-                HIGHEST_RATIO,
-                None,
-                0.05,
-                placeholder="Where sensitivity meets specificity",
-                help="Serious wells for each other well, after resampling.",
-            )
+            ratio = ratio_box()
             features = st.multiselect("Your own columns to use as well", list(reading.own.columns))
             seed = _seed("upload.training.seed")
 
     def work(progress: Progress) -> SavedRecord:
         settings = TrainSettings(tuple(members), ratio, tuple(features), seed)
-        saved = train_and_save(
-            into, inputs, settings, name=name, reading=reading, progress=portion(progress, 0, 0.8)
-        )
-        model = load_model(saved.model_path)
-        return score_and_save(
-            into, inputs, model, seed=seed, reading=reading, progress=portion(progress, 0.8, 1)
-        )
+        return train_and_score(into, inputs, settings, name=name, reading=reading, progress=progress)
 
     if clicked:
         jobs.start(JOB, "Training and ranking", work)
@@ -109,19 +107,27 @@ def offer_ranking(run: SavedRecord, model: WellModel) -> None:
     """If another model ranked the run, say so, and offer to rank its file with this one."""
     if model_of(run, load_model).card == model.card:
         return
-    into = workspace()
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         words = f"The open run, {run.name}, was ranked with another model: {run.model_name}."
         st.markdown(text.plain(words), width="stretch")
-        if model.card.synthetic and not run.synthetic:
+        if not can_rank_again(run, model):
             return
         if st.button("Rank it with this model", disabled=jobs.running(JOB), help="The present run is kept."):
-            jobs.start(
-                JOB,
-                "Ranking",
-                lambda progress: score_and_save(into, run.inputs(), model, **run.settings, progress=progress),
-            )
+            jobs.start(JOB, "Ranking", partial(rank_again, workspace(), run, model))
             st.switch_page("pages/wells.py")
+
+
+def ratio_box() -> float | None:
+    """Ask for the resampling ratio. None leaves it to be found."""
+    return st.number_input(
+        "Resampling ratio",
+        LOWEST_RATIO,
+        HIGHEST_RATIO,
+        None,
+        0.05,
+        placeholder="Where sensitivity meets specificity",
+        help="Serious wells for each other well in training. A higher one puts more wells in the top tiers.",
+    )
 
 
 def _seed(key: str) -> int:

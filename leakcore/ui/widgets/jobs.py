@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress
@@ -92,9 +93,31 @@ def watch(key: str) -> Any:
     return job.result
 
 
+def prepared(key: str, label: str, identity: object, work: Callable[[Progress], bytes]) -> bytes | None:
+    """A button that makes a file for this tab, then its progress; the file, until `identity` changes."""
+    made_for, job = st.session_state.get(f"prepared.{key}", (None, None))
+    if job and made_for != identity:
+        job.cancelled.set()
+        del st.session_state[f"prepared.{key}"]
+    elif job and job.thread.is_alive():
+        _progress(job, key)
+        return None
+    elif job and job.result is not None:
+        return job.result
+    elif job and job.failure:
+        text.error(job.failure)
+    if st.button(f"Prepare {label}", key=f"prepare.{key}", type="tertiary"):
+        st.session_state[f"prepared.{key}"] = identity, Job(label, work)
+        st.rerun()
+    return None
+
+
 @st.fragment(run_every=_POLL_S)
 def _progress(job: Job, key: str) -> None:
     if not job.thread.is_alive():
+        # A late poll names the page that it came from, and would blank the next: forget the fragments.
+        if context := get_script_run_ctx():
+            context.fragment_storage.clear()
         st.rerun()
     stopping = job.cancelled.is_set()
     with st.container(horizontal=True, vertical_alignment="center", border=True):

@@ -7,14 +7,16 @@ import streamlit as st
 from leakcore.store.saved import SavedRecord
 from leakcore.store.serialization import opening
 from leakcore.store.workspace import Model
+from leakcore.tables.reading import counted
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.water import model as water_model
 from leakcore.wells import model as well_model
+from leakcore.workflows.lists import about
 
 _PAGES = {"wells": "pages/wells.py", "water": "pages/groundwater.py"}
 _ICONS = {"wells": ":material/oil_barrel:", "water": ":material/water_drop:"}
-_NOUNS = {"wells": "wells", "water": "samples"}
+_NOUNS = {"wells": "well", "water": "sample"}
 _LOADERS: dict[str, Callable[[bytes], Model]] = {
     "wells": well_model.load_model,
     "water": water_model.load_model,
@@ -34,20 +36,20 @@ def saved_list(items: Sequence[SavedRecord], key: str) -> None:
 
 def _entry(saved: SavedRecord) -> None:
     with st.container(gap=None):
-        badge = f" {text.SYNTHETIC}" * saved.synthetic
+        badge = f" {text.SYNTHETIC}" if saved.synthetic else ""
         st.markdown(f"{_ICONS[saved.kind]} **{text.plain(saved.name)}**{badge}")
         if saved.rows:
-            text.caption(
-                f"{text.counted(saved.rows, _NOUNS[saved.kind])} · {saved.model_name} · {saved.when}"
-            )
+            text.caption(f"{counted(saved.rows, _NOUNS[saved.kind])} · {saved.model_name} · {saved.when}")
         else:
-            text.caption(f"For {_NOUNS[saved.kind]} · {saved.input_name or 'added as a file'} · {saved.when}")
+            text.caption(
+                f"For {_NOUNS[saved.kind]}s · {saved.input_name or 'added as a file'} · {saved.when}"
+            )
     if saved.rows and st.button("Open", key=f"open.{saved.id}"):
         open_run(saved)
         st.switch_page(_PAGES[saved.kind])
     with st.popover("Details", type="tertiary", key=f"details.{saved.id}"):
         facts = [
-            f"{topic}: {words}" for topic, words in saved.about().items() if topic not in ("Run", "Model")
+            f"{topic}: {words}" for topic, words in about(saved).items() if topic not in ("Run", "Model")
         ]
         text.lines([*saved.summary, *facts])
         st.download_button(
@@ -66,7 +68,7 @@ def _entry(saved: SavedRecord) -> None:
 def _what_goes(saved: SavedRecord) -> str:
     if not saved.rows:
         return "Runs keep their own copy of the model."
-    plans = " Its saved field plans go too, but field results stay." * (saved.kind == well_model.KIND)
+    plans = " Its saved field plans go too, but field results stay." if saved.kind == well_model.KIND else ""
     return f"The run's copy of your file goes with it.{plans}"
 
 

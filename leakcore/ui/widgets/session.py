@@ -18,7 +18,7 @@ from leakcore.tables.reading import Reading
 
 Model = TypeVar("Model")
 
-_OPENED = "opened"
+_OPENED, _BUILT_IN = "opened", "built-in"
 
 
 def workspace() -> Workspace:
@@ -82,9 +82,6 @@ def _model(folder: str, _saved: SavedRecord, _load: Callable[[Path], Any]) -> An
     return _load(_saved.model_path)
 
 
-_BUILT_IN = "built-in"
-
-
 def pick_run(kind: str, key: str) -> SavedRecord | None:
     """A list of the saved runs. The one chosen becomes this tab's run on every page."""
     current = current_run(kind)
@@ -93,11 +90,12 @@ def pick_run(kind: str, key: str) -> SavedRecord | None:
     runs = {run.id: run for run in workspace().runs(kind)} | {current.id: current}
     # Runs of one file are told apart by their models.
     repeated = len({run.name for run in runs.values()}) < len(runs)
+    labels = {run.id: f"{run.label} · {run.model_name}" if repeated else run.label for run in runs.values()}
     st.session_state[key] = current.id
     st.selectbox(
         "Run",
         runs,
-        format_func=lambda run_id: runs[run_id].label + f" · {runs[run_id].model_name}" * repeated,
+        format_func=lambda run_id: labels[run_id],
         key=key,
         on_change=lambda: open_run(runs[st.session_state[key]]),
         label_visibility="collapsed",

@@ -10,12 +10,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from leakcore.progress import Progress, silent
 from leakcore.tables.formats import COORDINATES, Layout
+from leakcore.tables.reading import counted
 from leakcore.tables.writing import FORMATS, refusal, table_bytes
 from leakcore.ui.map.selection import Selection
-from leakcore.ui.widgets import text
+from leakcore.ui.widgets import jobs, text
 
 PAGE_ROWS = 500
+PREPARED_ABOVE = 50_000
+"""Past this many rows, all but the quick formats are made as a job with progress."""
+_QUICK = (".csv", ".tsv", ".parquet")
+_PLAIN = Layout()
 
 
 def ranked_table(
@@ -67,9 +73,6 @@ def _linked(shown: pd.DataFrame, key: str, selection: Selection) -> dict[str, An
     return {"key": key, "on_select": pick, "selection_mode": ["single-row", "single-cell"]}
 
 
-_PLAIN = Layout()
-
-
 def download_menu(
     rows: pd.DataFrame,
     stem: str,
@@ -86,18 +89,23 @@ def download_menu(
     keep = np.ones(len(rows), bool) if keep is None else keep
     located = rows.filter(COORDINATES)[keep]
 
-    def contents(extension: str) -> bytes:
-        return table_bytes(rows[keep], extension, about=about, layout=layout)
+    def contents(extension: str, progress: Progress = silent) -> bytes:
+        return table_bytes(rows[keep], extension, about=about, layout=layout, progress=progress)
 
     kind = "primary" if primary else "secondary"
     with st.popover(label, type=kind, icon=":material/download:", disabled=not keep.any(), key=key):  # type: ignore[arg-type]
-        st.caption(f"{text.counted(len(located), 'rows')}, every column")
+        st.caption(f"{counted(len(located), 'row')}, every column")
         with st.container(gap=None):
             for extension in extensions:
-                reason = refusal(located, extension)
+                reason, name = refusal(located, extension), f"{FORMATS[extension].label} ({extension})"
+                data: Any = partial(contents, extension)
+                if len(located) > PREPARED_ABOVE and extension not in _QUICK and reason is None:
+                    identity = (about or pd.util.hash_pandas_object(rows).sum(), zlib.crc32(keep.tobytes()))
+                    if (data := jobs.prepared(f"{key}{extension}", name, identity, data)) is None:
+                        continue
                 st.download_button(
-                    f"{FORMATS[extension].label} ({extension})",
-                    partial(contents, extension),
+                    name,
+                    data,
                     f"{stem}{extension}",
                     FORMATS[extension].mime,
                     key=f"{key}{extension}",

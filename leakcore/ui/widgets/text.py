@@ -18,7 +18,7 @@ _WORD_JOINER = "\u2060"
 # The engine's messages also serve the commands. On a page, a form takes the place of their options.
 _MAP = r'--map "[^"]*"(?: or "[^"]*")*'
 _OPTIONS = (
-    (re.compile(rf" \((?:{_MAP}|--crs)\)"), ""),
+    (re.compile(rf" \((?:{_MAP}|--crs|--encoding)\)"), ""),
     (re.compile(rf", or with {_MAP}"), ""),
     (re.compile(rf"with {_MAP}"), "in the form below"),
 )
@@ -72,16 +72,7 @@ def caption(text: object) -> None:
 
 def lines(texts: Iterable[str]) -> None:
     """A bulleted list. An indented line stands under the one before."""
-    st.markdown("\n".join(f"{'  ' * text.startswith('  ')}- {plain(text)}" for text in texts))
-
-
-def counted(number: int, plural: str) -> str:
-    """A number with its noun.
-
-    >>> counted(1, "wells"), counted(1200, "wells")
-    ('1 well', '1,200 wells')
-    """
-    return f"{number:,} {plural.removesuffix('s') if number == 1 else plural}"
+    st.markdown("\n".join(f"{'  ' if text.startswith('  ') else ''}- {plain(text)}" for text in texts))
 
 
 def heading(title: str, subtitle: str = "", *, synthetic: bool = False) -> None:

@@ -1,13 +1,18 @@
-"""What the bars above the wells and groundwater maps share. Controls last across pages, for each run."""
+"""The bar above the wells and groundwater maps, and its filter, which lasts across pages for each run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 
+import numpy as np
 import streamlit as st
 
 from leakcore.store.saved import SavedRecord
+from leakcore.tables.reading import counted
 from leakcore.ui.map.selection import selection
 from leakcore.ui.widgets import text
+from leakcore.ui.widgets.session import results_of
+from leakcore.workflows.lists import Condition, Filter, Search, Within
+
+_ALL, _OTHER = "All", "Other"
 
 
 def controls_key(run: SavedRecord) -> str:
@@ -15,52 +20,100 @@ def controls_key(run: SavedRecord) -> str:
     return f"{run.kind}.{run.id}.{st.session_state.get(f'cleared.{run.id}', 0)}"
 
 
-def _clear(run: SavedRecord) -> None:
-    """Leave any area, and start every control afresh by giving it a new key."""
-    selection(run.kind, run.id).trail.clear()
-    st.session_state[f"cleared.{run.id}"] = st.session_state.get(f"cleared.{run.id}", 0) + 1
+def current_filter(run: SavedRecord) -> Filter:
+    """What the run's toolbar last said, within the area drilled into."""
+    conditions = st.session_state.get(f"filter.{run.id}", ())
+    area = selection(run.kind, run.id).area
+    return Filter(*conditions, Within(area)) if area else Filter(*conditions)
 
 
-def threshold_box(run: SavedRecord, start: float) -> float:
-    """A threshold of the user's own."""
-    typed = st.number_input(
+def passing(run: SavedRecord, chosen: Filter) -> np.ndarray:
+    """Which of a run's rows pass a filter. Tabs share the answer, so it must not be changed in place."""
+    return _passing(str(run.folder), repr(chosen), run, chosen)
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _passing(folder: str, conditions: str, _run: SavedRecord, _chosen: Filter) -> np.ndarray:
+    return _chosen.mask(results_of(_run))
+
+
+def threshold_control(
+    run: SavedRecord,
+    label: str,
+    presets: Mapping[str, Condition],
+    typed: Callable[[float], Condition],
+    start: float,
+) -> list[Condition]:
+    """All rows, a preset with its count, or a threshold of the user's own, which begins at `start`."""
+    key, words = controls_key(run), {_ALL: f"{_ALL} ({run.rows:,})"}
+    words |= {name: f"{name} ({passing(run, Filter(each)).sum():,})" for name, each in presets.items()}
+    words[_OTHER] = _OTHER
+    # Streamlit knows a choice by its label, so each set of counts has its own control.
+    chosen, control = f"{key}.choice", f"{key}.threshold.{'.'.join(words.values())}"
+    choice = st.session_state[control] = st.session_state.get(chosen, _ALL)
+    st.segmented_control(
+        label,
+        words,
+        required=True,
+        format_func=words.__getitem__,
+        label_visibility="collapsed",
+        key=control,
+        on_change=lambda: st.session_state.update({chosen: st.session_state[control]}),
+    )
+    if choice != _OTHER:
+        return [] if choice == _ALL else [presets[choice]]
+    value = st.number_input(
         "Threshold",
         0.0,
         1.0,
         start,
         0.05,
         label_visibility="collapsed",
-        key=f"{controls_key(run)}.typed",
+        key=f"{key}.typed",
         persist_state="session",
         width=140,
     )
-    return round(typed, 6)
+    return [typed(round(value, 6))]
 
 
-def search_box(run: SavedRecord, placeholder: str) -> str:
-    return st.text_input(
+def search_and_filters(
+    run: SavedRecord,
+    threshold: list[Condition],
+    placeholder: str,
+    searched: tuple[str, ...],
+    menu: Callable[[SavedRecord, str], list[Condition]],
+    active: int,
+) -> Filter:
+    """The rest of the bar: a search, and the caller's `menu`, of whose controls `active` are set."""
+    key = controls_key(run)
+    words = st.text_input(
         "Search",
         type="search",
         placeholder=placeholder,
         label_visibility="collapsed",
-        key=f"{controls_key(run)}.search",
+        key=f"{key}.search",
         persist_state="session",
     ).strip()
-
-
-@contextmanager
-def filters_menu(run: SavedRecord, active: int) -> Iterator[None]:
-    """A menu for the caller's controls, which says how many are `active` and can clear them."""
     label = f"Filters ({active})" if active else "Filters"
     with st.popover(label, icon=":material/filter_list:", key=f"{run.kind}.filters"):
-        yield
+        conditions = [*threshold, *menu(run, key)]
         st.button("Clear all", on_click=_clear, args=(run,), type="tertiary", icon=":material/close:")
+    st.session_state[f"filter.{run.id}"] = [*conditions, Search(words, searched)] if words else conditions
+    chosen = current_filter(run)
+    selection(run.kind, run.id).follow_search(words, results_of(run).index[passing(run, chosen)])
+    return chosen
 
 
 def show_count(run: SavedRecord, shown: int, noun: str) -> None:
     """How many rows pass, and the way back if none does."""
-    where = " in this area" * bool(selection(run.kind, run.id).area)
-    st.markdown(f"**{shown:,}** of {text.counted(run.rows, noun)}{where}, most urgent first")
+    where = " in this area" if selection(run.kind, run.id).area else ""
+    st.markdown(f"**{shown:,}** of {counted(run.rows, noun)}{where}, most urgent first")
     if not shown:
-        text.info(f"No {noun}{where} pass the threshold, filters and search.")
-        st.button(f"Show all {noun}", on_click=_clear, args=(run,))
+        text.info(f"No {noun}s{where} pass the threshold, filters and search.")
+        st.button(f"Show all {noun}s", on_click=_clear, args=(run,))
+
+
+def _clear(run: SavedRecord) -> None:
+    """Leave any area, and start every control afresh by giving it a new key."""
+    selection(run.kind, run.id).trail.clear()
+    st.session_state[f"cleared.{run.id}"] = st.session_state.get(f"cleared.{run.id}", 0) + 1

@@ -1,6 +1,6 @@
 """Taking a user's file: the uploader, its questions and corrections, and how the file was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from types import MappingProxyType
@@ -12,18 +12,19 @@ import streamlit as st
 from leakcore.errors import LeakcoreError
 from leakcore.store.inputs import Inputs, Reader
 from leakcore.tables.columns.fields import Field, template
-from leakcore.tables.reading import IGNORE, Ambiguous, Reading, ReadOptions, Upload
+from leakcore.tables.reading import IGNORE, Ambiguous, Reading, ReadOptions, Upload, counted
 from leakcore.tables.units import units_for
 from leakcore.ui.figures.style import BLUE
-from leakcore.ui.widgets import text
+from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.charts import chart
-from leakcore.ui.widgets.session import workspace
+from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.ui.widgets.tables import download_menu
 from leakcore.water.analytes import REPORTED
 from leakcore.water.reading.unit_checks import unit_choices
 from leakcore.workflows.intake import Intake
 
 _KINDS = "CSV or other text, Excel, Parquet, a zip, GeoPackage or GeoJSON. It stays on this machine."
+_ENCODINGS = ("utf-8", "cp1252", "utf-16")
 _NO_EXTRAS: Mapping[str, str] = MappingProxyType({})
 
 
@@ -36,15 +37,47 @@ class Uploaded:
     intake: Intake
 
 
+@dataclass(frozen=True)
+class UploadFlow:
+    """The way from a file to a saved run. `needs` are cards on what the file must hold."""
+
+    key: str
+    label: str
+    noun: str
+    reader: Reader
+    fields: Sequence[Field]
+    extras: Mapping[str, str]
+    needs: Mapping[str, str]
+    job: str
+
+    def show(self, actions: Callable[[Uploaded], None], done: Callable[[], None]) -> Uploaded | None:
+        """Ask for the file and offer `actions`. When their job has made a run, open it and call `done`."""
+        uploaded = upload_table(self.key, self.label, self.reader, self.fields, self.extras, noun=self.noun)
+        with st.container(), text.reported():
+            if uploaded:
+                actions(uploaded)
+        with st.container():
+            if run := jobs.watch(self.job):
+                open_run(run)
+                done()
+        if uploaded:
+            show_reading(uploaded, self.fields, self.key)
+        else:
+            st.subheader("What a file needs", anchor=False)
+            for column, (title, words) in zip(st.columns(len(self.needs)), self.needs.items(), strict=True):
+                column.card(title).markdown(words)
+        return uploaded
+
+
 def upload_table(
     key: str,
     label: str,
     reader: Reader,
     fields: Sequence[Field],
-    *,
     extras: Mapping[str, str] = _NO_EXTRAS,
-    template_name: str = "template.csv",
-    noun: str = "wells",
+    *,
+    template_name: str = "",
+    noun: str = "well",
 ) -> Uploaded | None:
     """Ask for a file, and for optional `extras` (role: label). None until they have been read."""
     first, *others = st.columns(1 + len(extras))
@@ -53,7 +86,7 @@ def upload_table(
         role: column.file_uploader(words, key=f"{key}.{role}")
         for column, (role, words) in zip(others, extras.items(), strict=True)
     }
-    state = f"{key}.intake"
+    state, template_name = f"{key}.intake", template_name or f"{noun}s_template.csv"
     if file is None:
         st.session_state.pop(state, None)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -68,7 +101,7 @@ def upload_table(
         uploads = {role: Upload(second.name, second.getvalue()) for role, second in given.items()}
         intake = Intake(workspace(), reader, Inputs(Upload(file.name, file.getvalue()), extras=uploads))
         st.session_state[state] = identity, intake
-    with st.spinner(f"Reading the {noun}"):
+    with st.spinner(f"Reading the {noun}s"):
         outcome = intake.outcome()
     if isinstance(outcome, LeakcoreError):
         _ask(outcome, intake, fields, key)
@@ -96,16 +129,20 @@ def template_button(fields: Sequence[Field], file_name: str, key: str) -> None:
 def _at_a_glance(reading: Reading, noun: str, recalled: bool) -> None:
     rows, assumed = len(reading.data), int(reading.matches["assumed"].sum())
     unplaced = int(reading.data.filter(["latitude"]).isna().to_numpy().sum())
-    doubts = {
-        f"{text.counted(sum(reading.left_out.values()), 'rows')} left out": reading.left_out,
-        f"{unplaced:,} with no location": unplaced,
-        f"{text.counted(assumed, 'units')} assumed": assumed,
-        text.counted(len(reading.problems), "problems"): len(reading.problems),
-    }
-    read = f"{text.counted(rows, noun)} read from {text.counted(reading.rows_in, 'rows')}"
-    badges = [f":green-badge[:material/check: {read}]", *[text.SYNTHETIC] * reading.synthetic]
-    badges += [f":orange-badge[{doubt}]" for doubt, applies in doubts.items() if applies]
-    badges += [":blue-badge[Your corrections for an earlier file with these headers apply]"] * recalled
+    read = f"{counted(rows, noun)} read from {counted(reading.rows_in, 'row')}"
+    badges = [f":green-badge[:material/check: {read}]"]
+    if reading.synthetic:
+        badges.append(text.SYNTHETIC)
+    if reading.left_out:
+        badges.append(f":orange-badge[{counted(sum(reading.left_out.values()), 'row')} left out]")
+    if unplaced:
+        badges.append(f":orange-badge[{unplaced:,} with no location]")
+    if assumed:
+        badges.append(f":orange-badge[{counted(assumed, 'unit')} assumed]")
+    if len(reading.problems):
+        badges.append(f":orange-badge[{counted(len(reading.problems), 'problem')}]")
+    if recalled:
+        badges.append(":blue-badge[Your corrections for an earlier file with these headers apply]")
     st.markdown(f"{' '.join(badges)} :small[:gray[See how the file was read below.]]")
 
 
@@ -121,6 +158,8 @@ def _ask(problem: LeakcoreError, intake: Intake, fields: Sequence[Field], key: s
     if intake.headers:
         with st.expander("Say what the columns are", expanded=not answerable):
             correction_form(intake, fields, key)
+    else:
+        _encoding_box(intake, key)
 
 
 def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
@@ -182,6 +221,7 @@ def _whole_file(intake: Intake, key: str) -> None:
             placeholder="Such as EPSG:26911",
             on_change=lambda: intake.answer(ReadOptions(crs=st.session_state[crs].strip())),
         )
+        _encoding_box(intake, key)
         if options != ReadOptions():
             st.button("Forget my corrections", key=f"{key}.forget", on_click=intake.forget)
     if options.mapping:
@@ -191,6 +231,22 @@ def _whole_file(intake: Intake, key: str) -> None:
         text.caption(
             f"Your corrections: {said}. Columns and units are remembered for files with these headers."
         )
+
+
+def _encoding_box(intake: Intake, key: str) -> None:
+    stated = intake.inputs.options.encoding
+    box, names = f"{key}.encoding.{stated}", list(dict.fromkeys([stated or _ENCODINGS[0], *_ENCODINGS]))
+    st.selectbox(
+        "Text encoding",
+        names,
+        0 if stated else None,
+        key=box,
+        placeholder="Not stated",
+        accept_new_options=True,
+        help="State it if a text file is refused, or its accents look wrong. Excel on Windows writes cp1252.",
+        on_change=lambda: intake.answer(ReadOptions(encoding=st.session_state[box])),
+        width=160,
+    )
 
 
 def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:

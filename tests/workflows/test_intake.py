@@ -4,7 +4,7 @@ from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Ambiguous, Reading, ReadOptions, Upload
 from leakcore.wells.reading import read_wells
-from leakcore.workflows.intake import Intake
+from leakcore.workflows.intake import Intake, read_corrected
 
 HEADERS = "well_id,Hole,Other,Spud date\n"
 
@@ -71,3 +71,13 @@ def test_a_coordinate_system_is_never_carried_to_another_file(take):
     later = take(rows, headers)
     later.outcome()
     assert later.inputs.options.crs is None
+
+
+def test_python_gets_the_dashboards_corrections_and_questions_in_one_call(take):
+    corrected(take).outcome()
+    later, asked = take("B,2000,6,2002-03-04"), take("B,2000,6,02/03/2002")
+    inputs, reading = read_corrected(later.workspace, later.inputs, read_wells)
+    assert reading.data["measured_depth_m"].iloc[0] == pytest.approx(609.6)
+    assert inputs.read(read_wells).data.equals(reading.data)
+    with pytest.raises(Ambiguous):
+        read_corrected(asked.workspace, asked.inputs, read_wells)
