@@ -20,7 +20,13 @@ SOURCE = "Washington County, Pennsylvania (Shale Network, doi:10.26208/DT5Y-5B37
 
 @cache
 def builtin_model() -> WaterModel:
-    """The model used when no other is given."""
+    """The `WaterModel` that is used when no other is given.
+
+    Examples
+    --------
+    >>> builtin_model().card.name
+    'Built-in (Washington County, PA)'
+    """
     return load_model(PATH)
 
 

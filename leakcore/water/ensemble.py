@@ -1,4 +1,4 @@
-"""The ranked sub-models and their vote (Wen et al. 2021, Figure 2).
+"""The sub-models' ranking, their vote, and the features they use (Wen et al. 2021, Figures 2 and 4).
 
 Each sub-model predicts from two features whether a sample holds 10 mg/L of methane. Where a sample does and
 a sub-model says that it should not, that is a vote for "anomalous". The method fails where new gas enters
@@ -20,6 +20,7 @@ ALL_PAIRS = 6903
 TOPS = (100, 200, 500, 1000)
 TOP = TOPS[-1]
 F1_WEIGHT = 0.7
+WEIGHTS = tuple(step / 10 for step in range(11))
 MIN_ANALYTES = 5
 _ROWS_PER_STEP = 2048
 
@@ -96,10 +97,10 @@ class Ensemble:
         if panel is not None:
             ranked = ranked[~self._needs[ranked][:, ~panel].any(axis=1)]
         copies = self.copies[ranked]
-        seats = -(-np.asarray(tops) * copies.sum() // ALL_PAIRS)
-        votes = np.clip(seats - (np.cumsum(copies) - copies)[:, None], 0, copies[:, None])
-        seated = votes.any(axis=1)
-        return ranked[seated], votes[seated]
+        top_sizes = -(-np.asarray(tops) * copies.sum() // ALL_PAIRS)
+        votes = np.clip(top_sizes - (np.cumsum(copies) - copies)[:, None], 0, copies[:, None])
+        in_top = votes.any(axis=1)
+        return ranked[in_top], votes[in_top]
 
     def log_odds(self, values: np.ndarray, which: np.ndarray) -> np.ndarray:
         """Samples by the pairs `which`: the log-odds of high methane, from `feature_values`."""
@@ -110,15 +111,15 @@ class Ensemble:
         """The vote on each sample's chemistry, whatever its methane. No pair votes on too small a panel."""
         voting, low = np.zeros((2, len(samples), len(tops)), int)
         values, panel = feature_values(samples, self.features), self.panel(samples)
-        kinds = pd.Series(panel @ (1 << np.arange(len(self.analytes))))
-        for rows in kinds.groupby(kinds).indices.values():
+        patterns = pd.Series(panel @ (1 << np.arange(len(self.analytes))))
+        for rows in patterns.groupby(patterns).indices.values():
             if not self.scorable(panel[rows[0]]):
                 continue
             which, votes = self.voters(tops, panel[rows[0]])
             voting[rows] = votes.sum(axis=0)
             for part in slices(len(rows), _ROWS_PER_STEP):
-                says_low = self.log_odds(np.asfortranarray(values[rows[part]]), which) < 0
-                low[rows[part]] = says_low.astype(np.float32) @ votes.astype(np.float32)
+                predicts_low = self.log_odds(np.asfortranarray(values[rows[part]]), which) < 0
+                low[rows[part]] = predicts_low.astype(np.float32) @ votes.astype(np.float32)
         return Votes(voting, low)
 
     @cached_property
@@ -141,18 +142,26 @@ def f1_scores(log_odds: np.ndarray, impacted: np.ndarray) -> np.ndarray:
     >>> round(float(f1_scores(np.array([[-1.0]] * 15 + [[1.0]]), np.ones(16, bool))[0]), 4)
     0.9677
     """
-    found, called = (log_odds[impacted] < 0).sum(axis=0), (log_odds < 0).sum(axis=0)
-    tested = np.isfinite(log_odds[impacted]).sum(axis=0)
-    return 2 * found / np.where(tested > 0, tested + called, np.nan)
-
-
-WEIGHTS = tuple(step / 10 for step in range(11))
+    tp, predicted = (log_odds[impacted] < 0).sum(axis=0), (log_odds < 0).sum(axis=0)
+    positives = np.isfinite(log_odds[impacted]).sum(axis=0)
+    return 2 * tp / np.where(positives > 0, positives + predicted, np.nan)
 
 
 def ranked_pairs(ensemble: Ensemble, *, mirrors: bool = False) -> pd.DataFrame:
-    """Every sub-model, best first. With `mirrors`, one row for each of the paper's pairs.
+    """A table of every sub-model, best first, with its score, F1 and AUC.
 
-    `rank` is the paper's: a pair that stands for four takes up four places.
+    Parameters
+    ----------
+    ensemble : Ensemble
+        A model's `.ensemble`.
+    mirrors : bool
+        Give a row to each of the paper's pairs. Otherwise a row that stands for four takes up four ranks.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> len(ranked_pairs(water.builtin_model().ensemble, mirrors=True))
+    4465
     """
     order, features = ensemble.ranking, ensemble.features
     copies = ensemble.copies[order]
@@ -169,19 +178,31 @@ def ranked_pairs(ensemble: Ensemble, *, mirrors: bool = False) -> pd.DataFrame:
     )
     if not mirrors:
         return table.assign(stands_for=copies)
-    spelled = [
+    mirror_names = [
         (one, other)
         for a, b in zip(first, second, strict=True)
         for place, one in enumerate(a.mirrors)
         for other in b.mirrors[place + 1 if a == b else 0 :]
     ]
     table = table.loc[table.index.repeat(copies)].reset_index(drop=True)
-    table[["first", "second"]] = spelled
+    table[["first", "second"]] = mirror_names
     return table.assign(rank=table.index + 1)
 
 
 def feature_frequency(ensemble: Ensemble) -> pd.DataFrame:
-    """By feature, mirror images merged: its group, and how many pairs of each "top N" use it."""
+    """A table by feature, mirror images merged: its group, and how many pairs of each "top N" use it.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        A model's `.ensemble`.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> feature_frequency(water.builtin_model().ensemble).columns.tolist()
+    ['group', 100, 200, 500, 1000]
+    """
     which, votes = ensemble.voters(TOPS)
     uses = (ensemble.pairs[which][:, :, None] == np.arange(len(ensemble.features))).any(axis=1)
     counts = pd.DataFrame(uses.T @ votes, [feature.name for feature in ensemble.features], list(TOPS))
@@ -190,7 +211,19 @@ def feature_frequency(ensemble: Ensemble) -> pd.DataFrame:
 
 
 def weight_sensitivity(ensemble: Ensemble) -> pd.DataFrame:
-    """Features by the weight of F1: how many of the top 1,000 pairs use each."""
+    """A table of features by the weight of F1, 0 to 1: how many of the top 1,000 pairs use each.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        A model's `.ensemble`.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> weight_sensitivity(water.builtin_model().ensemble).shape
+    (47, 11)
+    """
     counts = {weight: feature_frequency(replace(ensemble, f1_weight=weight))[TOPS[-1]] for weight in WEIGHTS}
     return pd.DataFrame(counts).loc[feature_frequency(ensemble).index]
 
@@ -209,7 +242,22 @@ class PairVote:
 
 
 def pair_votes(ensemble: Ensemble, sample: pd.DataFrame) -> list[PairVote]:
-    """The pairs that vote on a one-row table of clean samples, best first; none if its panel is too small."""
+    """The `PairVote` of each pair that votes on a sample, best first; none if its panel is too small.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        A model's `.ensemble`.
+    sample : DataFrame
+        One row of `Reading.data`.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> sample = water.read_samples(pd.DataFrame({"CH4": [15], "Na": [10]})).data
+    >>> pair_votes(water.builtin_model().ensemble, sample)
+    []
+    """
     panel = ensemble.panel(sample)[0]
     if not ensemble.scorable(panel):
         return []

@@ -1,7 +1,7 @@
-"""A trained groundwater model: its ensemble, its background, its validation and its card."""
+"""A trained groundwater model and its file: background (Wen et al. 2021, Figure 3), validation and card."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
+from leakcore.metrics import auc
 from leakcore.store.model_file import Arrays, pack_model, unpack_model
 from leakcore.store.serialization import from_plain, to_plain
 from leakcore.tables.writing import write_atomically
@@ -19,6 +20,13 @@ from leakcore.water.statuses import LIKELY_AT
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
 METHODS = ("pearson", "spearman")
+BINS = np.arange(11) / 10
+SODIUM_RICH = 100.0
+"""mg/L."""
+KIND = "water"
+_WEAK_AUC = 0.8
+_ENSEMBLE_ARRAYS = ("pairs", "coefficients", "auc", "f1")
+_BACKGROUND_ARRAYS = ("quantiles", "ranges", "correlations", "pair_counts")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +50,8 @@ class Background:
     def correlation(self, method: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The "pearson" or "spearman" matrix, and its two-sided p-values by Student's t."""
         r, names = self.correlations[METHODS.index(method)], list(self.correlated)
-        freedom = np.where(self.pair_counts > 2, self.pair_counts - 2, np.nan)
-        p = betainc(freedom / 2, 0.5, np.clip(1 - r * r, 0, 1))
+        degrees_of_freedom = np.where(self.pair_counts > 2, self.pair_counts - 2, np.nan)
+        p = betainc(degrees_of_freedom / 2, 0.5, np.clip(1 - r * r, 0, 1))
         return pd.DataFrame(r, names, names), pd.DataFrame(p, names, names)
 
     def outside(self, samples: pd.DataFrame) -> np.ndarray:
@@ -74,11 +82,6 @@ def describe_background(samples: pd.DataFrame, high: np.ndarray, analytes: Seque
         np.stack([values.corr(method) for method in METHODS]),
         (present.T @ present).astype(np.int64),
     )
-
-
-BINS = np.arange(11) / 10
-SODIUM_RICH = 100.0
-"""mg/L."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,7 @@ def reaching(histogram: tuple[int, ...], likelihood: float = LIKELY_AT) -> tuple
     return sum(histogram[round(likelihood * 10) :]), sum(histogram)
 
 
-def summarise(share: np.ndarray, high: np.ndarray, sodium: np.ndarray) -> Validation:
+def validation_summary(share: np.ndarray, high: np.ndarray, sodium: np.ndarray) -> Validation:
     """Judge out-of-fold vote shares. Samples without a vote are left out."""
     voted = np.isfinite(share)
     share, high, sodium = share[voted], high[voted], sodium[voted]
@@ -123,23 +126,28 @@ def summarise(share: np.ndarray, high: np.ndarray, sodium: np.ndarray) -> Valida
     def histogram(rows: np.ndarray) -> tuple[int, ...]:
         return tuple(np.histogram(share[rows], BINS)[0].tolist())
 
-    def auc(score: np.ndarray) -> float:
-        ranks = pd.Series(score).rank()[high]
-        return float((ranks.mean() - (len(ranks) + 1) / 2) / (~high).sum())
-
     rich = ~high & (sodium > SODIUM_RICH)
-    return Validation(auc(-share), auc(sodium), histogram(high), histogram(~high), histogram(rich))
-
-
-KIND = "water"
-_WEAK_AUC = 0.8
-_ENSEMBLE_ARRAYS = ("pairs", "coefficients", "auc", "f1")
-_BACKGROUND_ARRAYS = tuple(field.name for field in fields(Background)[1:])
+    return Validation(
+        auc(high, -share), auc(high, sodium), histogram(high), histogram(~high), histogram(rich)
+    )
 
 
 @dataclass(frozen=True)
 class TrainSettings:
-    """Pairs rank by `f1_weight` x F1 + (1 - `f1_weight`) x AUC. The seed deals sites into folds."""
+    """How a groundwater model is trained.
+
+    Parameters
+    ----------
+    f1_weight : float
+        From 0 to 1. Pairs rank by `f1_weight` x F1 + (1 - `f1_weight`) x AUC.
+    seed : int
+        Decides which sites share a fold.
+
+    Examples
+    --------
+    >>> TrainSettings(seed=1)
+    TrainSettings(f1_weight=0.7, seed=1)
+    """
 
     f1_weight: float = F1_WEIGHT
     seed: int = 0
@@ -182,30 +190,35 @@ class Card:
     def cautions(self) -> list[str]:
         """Reasons, from its own validation, not to act on this model's results."""
         flagged, high = reaching(self.validation.high)
-        said = {
-            f"Chemistry says little about methane in the baseline (AUC {self.validation.auc:.2f}), so "
-            "its likelihoods mean little.": self.validation.auc < _WEAK_AUC,
-            f"Of the baseline's own {high:,} high-methane samples, {flagged:,} read as likely anomalous. "
-            "Unless they are, and only lack the label, expect many false alarms.": flagged > high / 4,
-        }
-        return [caution for caution, applies in said.items() if applies]
+        cautions = []
+        if self.validation.auc < _WEAK_AUC:
+            cautions.append(
+                f"Chemistry says little about methane in the baseline (AUC {self.validation.auc:.2f}), so "
+                "its likelihoods mean little."
+            )
+        if flagged > high / 4:
+            cautions.append(
+                f"Of the baseline's own {high:,} high-methane samples, {flagged:,} read as likely anomalous. "
+                "Unless they are, and only lack the label, expect many false alarms."
+            )
+        return cautions
 
     def summary(self) -> list[str]:
         """The card as lines of text."""
-        checked = self.validation
+        validation = self.validation
         lines = [
             f"{self.name}: trained on {'SYNTHETIC data, ' if self.synthetic else ''}{self.source}",
             f"{self.samples:,} of {self.rows:,} samples fitted; {self.high:,} of them, from "
             f"{self.high_sites:,} sites, hold 10 mg/L of methane or more.",
             f"{self.pairs:,} pairs of features from {', '.join(self.analytes)}.",
             self.ranking,
-            f"On held-out sites, the vote tells high methane from low at AUC {checked.auc:.3f} "
-            f"(sodium alone: {checked.sodium_auc:.3f}).",
-            "Likely anomalous: {:,} of {:,} high-methane samples; ".format(*reaching(checked.high))
-            + "{:,} of {:,} low-methane samples, were they given methane.".format(*reaching(checked.low)),
+            f"On held-out sites, the vote tells high methane from low at AUC {validation.auc:.3f} "
+            f"(sodium alone: {validation.sodium_auc:.3f}).",
+            "Likely anomalous: {:,} of {:,} high-methane samples; ".format(*reaching(validation.high))
+            + "{:,} of {:,} low-methane samples, were they given methane.".format(*reaching(validation.low)),
         ]
-        for label in sorted({sample.label for sample in checked.known}):
-            found = [sample.likelihood for sample in checked.known if sample.label == label]
+        for label in sorted({sample.label for sample in validation.known}):
+            found = [sample.likelihood for sample in validation.known if sample.label == label]
             span = f"{min(found):.2f}" + (f" to {max(found):.2f}" if len(found) > 1 else "")
             lines.append(f"Samples known to be {label}, never seen in training: {len(found)}, at {span}.")
         return lines + self.cautions()
@@ -213,7 +226,19 @@ class Card:
 
 @dataclass(frozen=True, eq=False)
 class WaterModel:
-    """Coefficients and aggregates; it holds no training sample's chemistry or location."""
+    """Coefficients and aggregates; it holds no training sample's chemistry or location.
+
+    Attributes
+    ----------
+    card, ensemble, background
+        Its origin and validation; its ranked sub-models; and the quantiles of its training data.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> water.builtin_model().card.pairs
+    4465
+    """
 
     card: Card
     ensemble: Ensemble
@@ -229,29 +254,41 @@ class WaterModel:
 
 
 def load_model(source: str | Path | bytes) -> WaterModel:
-    """Open a saved groundwater model."""
+    """Open a saved groundwater model.
+
+    Parameters
+    ----------
+    source : str, Path or bytes
+        A file that `WaterModel.save` wrote, or its contents.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> load_model(water.builtin_model().to_bytes()).card.pairs
+    4465
+    """
     return unpack_model(source, KIND, _build)
 
 
 def _build(saved: dict[str, Any], arrays: Arrays) -> WaterModel:
     card: Card = from_plain(Card, saved)
     analytes, settings = card.analytes, card.settings
-    pairs, coefficients, auc, f1 = (arrays[name] for name in _ENSEMBLE_ARRAYS)
-    ensemble = Ensemble(analytes, pairs, coefficients, auc, f1, settings.f1_weight)
+    pairs, coefficients, aucs, f1 = (arrays[name] for name in _ENSEMBLE_ARRAYS)
+    ensemble = Ensemble(analytes, pairs, coefficients, aucs, f1, settings.f1_weight)
     background = Background(analytes, *(arrays[name] for name in _BACKGROUND_ARRAYS))
     count, side = len(pairs), len(background.correlated)
     shapes = [(count, 2), (count, 3), (count,), (count,)]
     shapes += [(2, len(analytes), len(LEVELS)), (len(analytes), 2), (len(METHODS), side, side), (side, side)]
-    whole = (
+    consistent = (
         [arrays[name].shape for name in _ENSEMBLE_ARRAYS + _BACKGROUND_ARRAYS] == shapes
         and "Na" in analytes
         and set(analytes) <= set(PREDICTORS)
         and pairs.min() >= 0
         and ensemble.copies.sum() == card.pairs
-        and np.isfinite(np.column_stack([coefficients, auc])).all()
+        and np.isfinite(np.column_stack([coefficients, aucs])).all()
         and len(card.validation.high) == len(card.validation.low) == len(BINS) - 1
         and card.summary()
     )
-    if not whole:
+    if not consistent:
         raise ValueError("The model's parts do not fit together.")
     return WaterModel(card, ensemble, background)

@@ -41,5 +41,16 @@ def proximity(samples: pd.DataFrame, wells: pd.DataFrame, radius_km: float = RAD
 
 
 def near_wells(scored: pd.DataFrame) -> pd.Series:
-    """Which scored samples have a well within the radius. One without a location has none."""
+    """A mask of the samples that have a well within the radius. One without a location has none.
+
+    Parameters
+    ----------
+    scored : DataFrame
+        From `score`, given `wells`.
+
+    Examples
+    --------
+    >>> near_wells(pd.DataFrame({"wells_nearby": [2, 0, None]})).tolist()
+    [True, False, False]
+    """
     return scored["wells_nearby"].fillna(0).gt(0).astype(bool)

@@ -28,7 +28,19 @@ def milliequivalents(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def charge_balance(samples: pd.DataFrame) -> pd.Series:
-    """100 (cations - anions) / (cations + anions); blank where a major ion is missing."""
+    """100 (cations - anions) / (cations + anions) for each sample; blank where a major ion is missing.
+
+    Parameters
+    ----------
+    samples : DataFrame
+        `Reading.data`: Ca, Mg, Na, K, Cl and SO4 in mg/L, and Alk in mg/L as CaCO3.
+
+    Examples
+    --------
+    >>> ions = pd.DataFrame([dict(Ca=0, Mg=0, Na=3 * 22.99, K=0, Alk=0, Cl=35.453, SO4=0)])
+    >>> charge_balance(ions).round().tolist()
+    [50.0]
+    """
     return _imbalance(milliequivalents(samples))
 
 
@@ -42,7 +54,7 @@ def unit_problem(samples: pd.DataFrame) -> str | None:
     if abs(typical) > _FILE_TOLERANCE:
         return (
             f"The ions do not balance: the median charge balance of {len(ions):,} samples is "
-            f"{typical:+.0f}%, where real water is within {TOLERANCE:.0f}%. {_suspect(ions)} {advice}"
+            f"{typical:+.0f}%, where real water is within {TOLERANCE:.0f}%. {_unit_hint(ions)} {advice}"
         )
     for name, per_meq in _BULK_PER_MEQ.items():
         ratio = (samples[name] / (per_meq * ions.sum(axis=1) / 2)).dropna()
@@ -52,27 +64,6 @@ def unit_problem(samples: pd.DataFrame) -> str | None:
                 f"so either it or they are in the wrong unit. {advice}"
             )
     return None
-
-
-def _imbalance(ions: pd.DataFrame) -> pd.Series:
-    cations, anions = (ions[list(side)].sum(axis=1, skipna=False) for side in (CATIONS, ANIONS))
-    return 100 * (cations - anions) / (cations + anions)
-
-
-def _suspect(ions: pd.DataFrame) -> str:
-    """Name the one change of unit that best restores the balance, if any does."""
-    suspects = {ANALYTES[name].label.lower(): (name,) for name in ions} | {
-        "the cations": CATIONS,
-        "the anions": ANIONS,
-    }
-    left = {}
-    for who, names in suspects.items():
-        from_meq = [1 / abs(ANALYTES[name].meq_per_mg) for name in names]
-        for unit, factors in {"ug/L": [1e-3] * len(names), "meq/L": from_meq}.items():
-            changed = ions.assign(**{name: ions[name] * by for name, by in zip(names, factors, strict=True)})
-            left[f"They would balance with {who} in {unit}."] = np.abs(_imbalance(changed)).median()
-    best = min(left, key=left.__getitem__)
-    return best if left[best] <= TOLERANCE else "A column is probably in the wrong unit."
 
 
 def validation_error(reading: Reading) -> str | None:
@@ -108,3 +99,26 @@ def quality_summary(reading: Reading) -> list[str]:
         )
     reason = validation_error(reading)
     return [*lines, f"It cannot be scored as it is. {reason}"] if reason else lines
+
+
+def _imbalance(ions: pd.DataFrame) -> pd.Series:
+    cations, anions = (ions[list(side)].sum(axis=1, skipna=False) for side in (CATIONS, ANIONS))
+    return 100 * (cations - anions) / (cations + anions)
+
+
+def _unit_hint(ions: pd.DataFrame) -> str:
+    """Name the one change of unit that best restores the balance, if any does."""
+    suspects = {ANALYTES[name].label.lower(): (name,) for name in ions} | {
+        "the cations": CATIONS,
+        "the anions": ANIONS,
+    }
+    trials = []
+    for who, names in suspects.items():
+        from_meq = [1 / abs(ANALYTES[name].meq_per_mg) for name in names]
+        for unit, factors in {"ug/L": [1e-3] * len(names), "meq/L": from_meq}.items():
+            changed = ions.assign(**{name: ions[name] * by for name, by in zip(names, factors, strict=True)})
+            trials.append((np.abs(_imbalance(changed)).median(), who, unit))
+    imbalance, who, unit = min(trials, key=lambda trial: trial[0])
+    if imbalance <= TOLERANCE:
+        return f"They would balance with {who} in {unit}."
+    return "A column is probably in the wrong unit."

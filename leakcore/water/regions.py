@@ -21,6 +21,13 @@ _MAX_SQUARES = 12
 def fisher_p(flagged: int, total: int, other_flagged: int, other_total: int) -> float:
     """The two-sided p-value of Fisher's exact test that two rates are equal.
 
+    Parameters
+    ----------
+    flagged, total, other_flagged, other_total : int
+        The flagged samples and all samples of one group, then of the other.
+
+    Examples
+    --------
     Pennsylvania against Texas and Colorado, in Wen et al. (2021):
 
     >>> round(fisher_p(42, 2983, 4, 795), 3)
@@ -34,7 +41,20 @@ def fisher_p(flagged: int, total: int, other_flagged: int, other_total: int) -> 
 
 
 def groupings(scored: pd.DataFrame) -> list[str]:
-    """What a scored table can usefully be grouped by; columns that sound like a region come first."""
+    """The names that `flagged_rates` can usefully group by; those that sound like a region come first.
+
+    Parameters
+    ----------
+    scored : DataFrame
+        From `score`.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> scored = water.score(water.read_samples(pd.DataFrame({"CH4": [1, 2], "County": ["A", "B"]})))
+    >>> groupings(scored)
+    ['County']
+    """
     own = scored.columns[scored.columns.get_loc("synthetic") + 1 :]
     usable = [name for name in own if 1 < scored[name].nunique(dropna=False) <= MAX_GROUPS]
     regional = [name for name in usable if any(word in name.casefold() for word in _REGION_WORDS)]
@@ -52,12 +72,32 @@ def column_called(reading: Reading, by: str) -> str:
 def flagged_rates(
     scored: pd.DataFrame, by: str | None = None, threshold: float = POSSIBLY_AT
 ) -> pd.DataFrame:
-    """For each group, one row by sample and one by site: `flagged` of `total`, with a 95% Wilson interval.
+    """How often each group is flagged, counted by sample and by site.
 
     As in the paper, the total is every sample with a methane result and a scorable panel, low methane
-    included. A site is flagged if any of its samples is. `p_value` is Fisher's exact test against all other
-    groups, and `q_value` is that corrected for the number of groups (Benjamini-Hochberg). Without `by`, the
-    file is one group.
+    included. A site is flagged if any of its samples is.
+
+    Parameters
+    ----------
+    scored : DataFrame
+        From `score`.
+    by : str, optional
+        A column, or one of `groupings`. Without it, the file is one group.
+    threshold : float
+        The likelihood, 0 to 1, from which a sample is flagged.
+
+    Returns
+    -------
+    DataFrame
+        `flagged` of `total` as a `rate`, with its 95% Wilson interval. `p_value` is Fisher's exact test
+        against all other groups, and `q_value` that corrected for their number (Benjamini-Hochberg).
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> table = pd.DataFrame({"CH4": [15, 1], "Na": 10, "Ca": 70, "Cl": 9, "SO4": 33, "Mg": 12})
+    >>> flagged_rates(water.score(water.read_samples(table)))[["counting", "rate"]].values.tolist()
+    [['samples', 0.5], ['sites', 0.5]]
     """
     from scipy.stats import false_discovery_control
 
@@ -90,7 +130,7 @@ def flagged_rates(
 def worded(rates: pd.DataFrame) -> pd.DataFrame:
     """A table of `flagged_rates` with its cells as text."""
 
-    def chance(p: float) -> str:
+    def p_text(p: float) -> str:
         return "" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
     return pd.DataFrame(
@@ -101,8 +141,8 @@ def worded(rates: pd.DataFrame) -> pd.DataFrame:
                 f"{row.flagged:,} of {row.total:,}",
                 f"{row.rate:.2%}",
                 f"{row.low:.2%} to {row.high:.2%}",
-                chance(row.p_value),
-                chance(row.q_value),
+                p_text(row.p_value),
+                p_text(row.q_value),
             )
             for row in rates.itertuples()
         ],
@@ -114,11 +154,11 @@ def groups(scored: pd.DataFrame, by: str) -> pd.Series:
     """Each sample's group, as text. `by` is a column or one of `groupings`."""
     named = [name for name in scored if name == by] or [name for name in scored if name.lower() == by.lower()]
     if named:
-        return _spelled_alike(scored[named[0]])
+        return _merge_spellings(scored[named[0]])
     if by not in (choices := groupings(scored)):
         raise LeakcoreError(f'There is no column "{by}" to group by. Choose from {listed(choices, 20)}.')
     if by == YEAR:
-        return _spelled_alike(scored["sample_date"].dt.year.astype("Int64"))
+        return _merge_spellings(scored["sample_date"].dt.year.astype("Int64"))
     if by == NEAR_WELLS:
         radius = scored["nearby_radius_km"].iloc[0]
         names = {True: f"a well within {radius:g} km", False: f"none within {radius:g} km"}
@@ -126,7 +166,7 @@ def groups(scored: pd.DataFrame, by: str) -> pd.Series:
     return _squares(scored["latitude"].to_numpy(float), scored["longitude"].to_numpy(float))
 
 
-def _spelled_alike(values: pd.Series) -> pd.Series:
+def _merge_spellings(values: pd.Series) -> pd.Series:
     """Values as text. "Bradford" and "BRADFORD " are one group, under the commoner spelling."""
     text = values.astype("str").str.strip().replace("", None).fillna(BLANK)
     spellings = text.value_counts().index

@@ -1,5 +1,7 @@
 """Screen every sample of a file, and list the most urgent first."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,7 @@ from leakcore.water.proximity import CAUTION, RADIUS_KM, proximity
 from leakcore.water.quality import TOLERANCE, charge_balance, screenable_samples
 from leakcore.water.statuses import RULE, rule_flags
 
-_SURPRISING = ANALYTES["CH4"].usual[1]
+_IMPLAUSIBLE_METHANE = ANALYTES["CH4"].usual[1]
 
 
 def score(
@@ -23,10 +25,31 @@ def score(
     wells: Reading | pd.DataFrame | None = None,
     radius_km: float = RADIUS_KM,
 ) -> pd.DataFrame:
-    """One row a sample, most urgent first. The index is the sample's position in `reading.data`.
+    """Screen each sample for methane that is likely new.
 
-    Only samples with 10 mg/L of methane or more get a likelihood. `wells`, as `read_wells` gives them
-    or as a clean table, add the nearest well and the count within `radius_km`.
+    Parameters
+    ----------
+    reading : Reading
+        From `read_samples`.
+    model : WaterModel, optional
+        By default, the built-in one.
+    wells : Reading or DataFrame, optional
+        From `read_wells`. Adds the nearest well and the count of wells nearby.
+    radius_km : float
+        How far "nearby" reaches, in km.
+
+    Returns
+    -------
+    DataFrame
+        One row a sample, most urgent first, indexed by position in `reading.data`. Only samples with 10 mg/L
+        of methane or more get a `likelihood`, which is a share of votes and not a probability.
+
+    Examples
+    --------
+    >>> from leakcore import water
+    >>> table = pd.DataFrame({"CH4": [15], "Na": [10], "Ca": [70], "Cl": [9], "SO4": [33], "Mg": [12]})
+    >>> score(water.read_samples(table))[["status", "hazard"]].values.tolist()
+    [['likely anomalous', 'warning']]
     """
     samples, model = screenable_samples(reading), model or builtin_model()
     synthetic = reading.synthetic or model.card.synthetic
@@ -78,29 +101,33 @@ def summary(scored: pd.DataFrame) -> list[str]:
 def passed_over(scored: pd.DataFrame) -> list[str]:
     """What a filter on nearby wells must not hide, given the samples that it leaves out."""
     high = scored[scored["hazard"].isin([statuses.WARNING, statuses.IMMEDIATE])]
+    if high.empty:
+        return []
     unplaced = high["wells_nearby"].isna().sum()
-    said = (
+    return [
         f"Not listed: {counted(len(high), 'sample')} with 10 mg/L of methane or more "
         f"({listed(high['sample_id'].tolist())}), {unplaced:,} for lack of a location."
-    )
-    return [said] * bool(len(high))
+    ]
 
 
 def cautions(scored: pd.DataFrame, card: Card) -> list[str]:
     """Reasons to doubt a scored table as a whole."""
     voted, high = scored["likelihood"].notna(), scored["hazard"].isin([statuses.WARNING, statuses.IMMEDIATE])
     outside, unvoted = (voted & ~scored["in_domain"]).sum(), (high & ~voted).sum()
-    said = {
-        f"{outside:,} of the {voted.sum():,} samples with a likelihood lie outside the training data. "
-        "A model trained on this region's own baseline would serve better.": outside > voted.sum() / 4,
-        f"High in methane, but with too few other analytes to screen: {unvoted:,}.": unvoted > 0,
-    }
-    return card.cautions() + [caution for caution, applies in said.items() if applies]
+    warnings = card.cautions()
+    if outside > voted.sum() / 4:
+        warnings.append(
+            f"{outside:,} of the {voted.sum():,} samples with a likelihood lie outside the training data. "
+            "A model trained on this region's own baseline would serve better."
+        )
+    if unvoted:
+        warnings.append(f"High in methane, but with too few other analytes to screen: {unvoted:,}.")
+    return warnings
 
 
 def meanings(scored: pd.DataFrame) -> dict[str, str]:
     """What the columns mean, for the notes of an exported list."""
-    said = {
+    descriptions = {
         "likelihood": statuses.LIMITS,
         "status": f"{statuses.LIKELY} from 0.8, {statuses.POSSIBLY} from 0.5. Methane below 10 mg/L is not "
         "screened, which does not show that the water is clean.",
@@ -109,14 +136,14 @@ def meanings(scored: pd.DataFrame) -> dict[str, str]:
         "wells_nearby": f"Wells spudded before the sample was taken, or undated. {CAUTION}",
     }
     marked = {"Data": "SYNTHETIC: nothing here describes a real place."} if scored["synthetic"].any() else {}
-    return marked | {name: text for name, text in said.items() if name in scored}
+    return marked | {name: text for name, text in descriptions.items() if name in scored}
 
 
 def _chemistry(samples: pd.DataFrame) -> pd.DataFrame:
     """The other analytes that the file has, with their non-detect marks where there are any."""
     others = [analyte for analyte in ANALYTES.values() if analyte.name != "CH4"]
-    held = [analyte.name for analyte in others if samples[analyte.name].notna().any()]
-    return samples[held + [analyte.censored for analyte in others if samples[analyte.censored].any()]]
+    present = [analyte.name for analyte in others if samples[analyte.name].notna().any()]
+    return samples[present + [analyte.censored for analyte in others if samples[analyte.censored].any()]]
 
 
 def _notes(
@@ -131,23 +158,41 @@ def _notes(
     low, high = statuses.methane_classes(samples)
     analytes, missing = model.card.analytes, samples["CH4"].isna().to_numpy()
     sodium = panel[:, analytes.index("Na")]
-    marks = {
-        "No methane result.": missing & samples[METHANE_NOTE].isna().to_numpy(),
-        "Methane is far above saturation: check its unit.": high & (samples["CH4"] > _SURPRISING).to_numpy(),
-        "Methane was not detected, but its reporting limit is above 10 mg/L.": ~(low | high | missing),
-        "No sodium result, which the vote needs.": unvoted & ~sodium,
-        f"Fewer than {MIN_ANALYTES} analytes that the model can use together.": unvoted & sodium,
-        f"The ions are over {TOLERANCE:.0f}% out of balance.": (balance.abs() > TOLERANCE).to_numpy(),
-    }
-    # Samples share a few combinations of marks, so each combination is worded once.
-    table = np.column_stack([*marks.values(), outside])
-    _, first, kind = np.unique(
-        table @ (1 << np.arange(table.shape[1])), return_index=True, return_inverse=True
+    conditions = np.column_stack(
+        [
+            missing & samples[METHANE_NOTE].isna(),
+            high & (samples["CH4"] > _IMPLAUSIBLE_METHANE),
+            ~(low | high | missing),
+            unvoted,
+            sodium,
+            balance.abs() > TOLERANCE,
+            outside,
+        ]
     )
-    worded = []
-    for row in first:
-        beyond = ", ".join(name for name, out in zip(analytes, outside[row], strict=True) if out)
-        said = [text for text, rows in marks.items() if rows[row]]
-        worded.append(" ".join([*said, f"Outside the training data: {beyond}."] if beyond else said))
-    notes = pd.Series(pd.array(worded, dtype="str").take(kind), index=samples.index)
+    # Samples share a few combinations of conditions, so each combination is worded once.
+    _, first, kind = np.unique(
+        conditions @ (1 << np.arange(conditions.shape[1])), return_index=True, return_inverse=True
+    )
+    texts = [_note(conditions[row], analytes) for row in first]
+    notes = pd.Series(pd.array(texts, dtype="str").take(kind), index=samples.index)
     return (samples[METHANE_NOTE] + " " + notes).str.strip().fillna(notes)
+
+
+def _note(conditions: np.ndarray, analytes: tuple[str, ...]) -> str:
+    no_methane, implausible, high_limit, unvoted, has_sodium, unbalanced, *outside = conditions
+    sentences = []
+    if no_methane:
+        sentences.append("No methane result.")
+    if implausible:
+        sentences.append("Methane is far above saturation: check its unit.")
+    if high_limit:
+        sentences.append("Methane was not detected, but its reporting limit is above 10 mg/L.")
+    if unvoted and has_sodium:
+        sentences.append(f"Fewer than {MIN_ANALYTES} analytes that the model can use together.")
+    elif unvoted:
+        sentences.append("No sodium result, which the vote needs.")
+    if unbalanced:
+        sentences.append(f"The ions are over {TOLERANCE:.0f}% out of balance.")
+    if any(outside):
+        sentences.append(f"Outside the training data: {', '.join(compress(analytes, outside))}.")
+    return " ".join(sentences)

@@ -1,4 +1,4 @@
-"""What a sample is called: its status, its hazard, and the order in which to go back to it."""
+"""What a sample is called: its status, its hazard, the flag of Wen et al. (2019), and its urgency."""
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ LIMITS = (
     "New gas in sodium-rich or sulfate-poor water is often missed, and another basin is best served by a "
     "model trained on its own baseline."
 )
+RULE = "CH4 >= 10 mg/L, Cl <= 30 mg/L, Ca/Na >= 0.52, and Fe >= 0.3 mg/L or SO4 >= 6 mg/L"
 
 
 def methane_classes(samples: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -59,26 +60,6 @@ def statuses(likelihood: np.ndarray, low: np.ndarray) -> pd.Categorical:
     return _first_true(STATUSES, tests, INSUFFICIENT)
 
 
-def most_urgent_first(scored: pd.DataFrame) -> np.ndarray:
-    """Row positions in the order for resampling: by status, then hazard, likelihood and methane.
-
-    High methane that could not be voted on comes before methane that looks natural.
-    """
-    status, hazard = (scored[name].cat.codes.to_numpy() for name in ("status", "hazard"))
-    unjudged = (status == STATUSES.index(INSUFFICIENT)) & (hazard != HAZARDS.index(UNKNOWN))
-    step = np.where(unjudged, STATUSES.index(NATURAL) - 0.5, status)
-    measured = scored["CH4"].mask(scored["CH4_censored"])
-    return np.lexsort((-measured.to_numpy(float), -scored["likelihood"].to_numpy(float), hazard, step))
-
-
-def _first_true(names: tuple[str, ...], tests: dict[str, np.ndarray], otherwise: str) -> pd.Categorical:
-    codes = np.select(list(tests.values()), [names.index(name) for name in tests], names.index(otherwise))
-    return pd.Categorical.from_codes(codes, names)
-
-
-RULE = "CH4 >= 10 mg/L, Cl <= 30 mg/L, Ca/Na >= 0.52, and Fe >= 0.3 mg/L or SO4 >= 6 mg/L"
-
-
 def rule_flags(samples: pd.DataFrame) -> pd.Series:
     """True for fresh, calcium-rich water whose methane is not yet at equilibrium with its iron or sulfate.
 
@@ -98,3 +79,20 @@ def rule_flags(samples: pd.DataFrame) -> pd.Series:
         & at_least("Ca", 0.52 * value("Na"))
         & (at_least("Fe", 0.3) | at_least("SO4", 6))
     )
+
+
+def most_urgent_first(scored: pd.DataFrame) -> np.ndarray:
+    """Row positions in the order for resampling: by status, then hazard, likelihood and methane.
+
+    High methane that could not be voted on comes before methane that looks natural.
+    """
+    status, hazard = (scored[name].cat.codes.to_numpy() for name in ("status", "hazard"))
+    unscored = (status == STATUSES.index(INSUFFICIENT)) & (hazard != HAZARDS.index(UNKNOWN))
+    step = np.where(unscored, STATUSES.index(NATURAL) - 0.5, status)
+    measured = scored["CH4"].mask(scored["CH4_censored"])
+    return np.lexsort((-measured.to_numpy(float), -scored["likelihood"].to_numpy(float), hazard, step))
+
+
+def _first_true(names: tuple[str, ...], tests: dict[str, np.ndarray], otherwise: str) -> pd.Categorical:
+    codes = np.select(list(tests.values()), [names.index(name) for name in tests], names.index(otherwise))
+    return pd.Categorical.from_codes(codes, names)

@@ -14,10 +14,45 @@ from leakcore.water.analytes import IMPACTED, NATURAL, PREDICTORS
 from leakcore.water.ensemble import MIN_ANALYTES, Ensemble, check_weight, f1_scores
 from leakcore.water.features import distinct_pairs, feature_values, features_of, measured
 from leakcore.water.kernel import fit_pairs
-from leakcore.water.model import Card, KnownSample, TrainSettings, WaterModel, describe_background, summarise
+from leakcore.water.model import (
+    Card,
+    KnownSample,
+    TrainSettings,
+    WaterModel,
+    describe_background,
+    validation_summary,
+)
 from leakcore.water.quality import screenable_samples
 from leakcore.water.sites import FOLDS, site_folds, site_numbers
 from leakcore.water.statuses import methane_classes
+
+MIN_HIGH = 20
+MIN_LOW = 100
+MIN_HIGH_SITES = FOLDS + 1
+MIN_IMPACTED_SITES_TO_HOLD_OUT = 4
+_USE_BUILT_IN = "Add more of the region's baseline samples, or score with the built-in model."
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """What each sample is used for. All but `site` are masks."""
+
+    site: np.ndarray
+    high: np.ndarray
+    fitted: np.ndarray
+    """Known to be low or high in methane, and not impacted."""
+    impacted: np.ndarray
+    """High, labelled impacted, and used for F1."""
+    natural: np.ndarray
+    """High and labelled natural."""
+    held_out: np.ndarray
+    """High, labelled impacted, and from a site held out for validation."""
+
+    def subset(self, rows: np.ndarray) -> "Roles":
+        """The roles if only `rows` were in the training set."""
+        return replace(
+            self, fitted=self.fitted & rows, impacted=self.impacted & rows, natural=self.natural & rows
+        )
 
 
 def train(
@@ -27,10 +62,24 @@ def train(
     name: str | None = None,
     progress: Progress = silent,
 ) -> WaterModel:
-    """Fit and rank every pair.
+    """Fit and rank every pair of features, and return the `WaterModel`.
 
     The whole procedure, ranking included, is then repeated without each fifth of the sites in turn, so the
     card's figures are free of the luck of picking the best of thousands of pairs.
+
+    Parameters
+    ----------
+    reading : Reading
+        A region's baseline, from `read_samples`: at least 20 samples from 6 sites with 10 mg/L of methane
+        or more, and 100 with less.
+    settings, name, progress : optional
+        `TrainSettings`; the model's name, by default the file's; and a function told the share done.
+
+    Examples
+    --------
+    ::
+
+        water.train(water.read_samples("baseline.csv")).save("county.model")
     """
     settings = settings or TrainSettings()
     check_weight(settings.f1_weight)
@@ -39,30 +88,28 @@ def train(
     analytes = usable_analytes(samples, roles)
     values = feature_values(samples, features_of(analytes))
 
-    def fit(rows: np.ndarray, turn: int) -> Ensemble:
-        stretch = portion(progress, turn / (FOLDS + 1), (turn + 1) / (FOLDS + 1))
-        step = f"Validating on held-out sites, {turn} of {FOLDS}" if turn else "Fitting the pairs"
+    def fit(rows: np.ndarray, number: int) -> Ensemble:
+        fold_progress = portion(progress, number / (FOLDS + 1), (number + 1) / (FOLDS + 1))
+        step = f"Validating on held-out sites, {number} of {FOLDS}" if number else "Fitting the pairs"
 
-        def told(share: float, _: str) -> None:
-            stretch(share, step)
+        def report(share: float, _: str) -> None:
+            fold_progress(share, step)
 
-        return fit_ensemble(values, analytes, roles.among(rows), settings.f1_weight, settings.seed, told)
+        return fit_ensemble(values, analytes, roles.subset(rows), settings.f1_weight, settings.seed, report)
 
     ensemble = fit(np.ones(len(samples), bool), 0)
-    fold, share = (
-        site_folds(roles.site, roles.high & roles.fitted, settings.seed),
-        np.full(len(samples), np.nan),
-    )
-    for turn in range(FOLDS):
-        judged = (fold == turn) & roles.fitted
-        share[judged] = fit(fold != turn, turn + 1).vote(samples[judged]).share[:, 0]
+    fold = site_folds(roles.site, roles.high & roles.fitted, settings.seed)
+    share = np.full(len(samples), np.nan)
+    for number in range(FOLDS):
+        test = (fold == number) & roles.fitted
+        share[test] = fit(fold != number, number + 1).vote(samples[test]).share[:, 0]
     if len(np.unique(roles.high[np.isfinite(share)])) < 2:
         raise LeakcoreError(
-            f"Too few samples have {MIN_ANALYTES} analytes, sodium among them, measured together: "
+            f"Too few samples have {MIN_ANALYTES} analytes, sodium subset them, measured together: "
             "a model could not be checked on both high and low methane."
         )
 
-    validation = summarise(share, roles.high, samples["Na"].to_numpy(float))
+    validation = validation_summary(share, roles.high, samples["Na"].to_numpy(float))
     high, name = roles.high & roles.fitted, name or Path(reading.name).stem
     card = Card(
         name=f"{name} (synthetic)" if reading.synthetic and "synthetic" not in name.lower() else name,
@@ -85,65 +132,28 @@ def train(
     )
 
 
-def known_samples(ensemble: Ensemble, labelled: pd.DataFrame) -> tuple[KnownSample, ...]:
-    """The vote on labelled samples, each named by its site. Those that cannot be voted on are left out."""
-    names = labelled["site_id"].replace("", None).fillna(labelled["sample_id"])
-    shares = ensemble.vote(labelled).share[:, 0]
-    return tuple(
-        KnownSample(str(name), str(label), float(share))
-        for name, label, share in zip(names, labelled["label"], shares, strict=True)
-        if np.isfinite(share)
-    )
-
-
-MIN_HIGH = 20
-MIN_LOW = 100
-MIN_HIGH_SITES = FOLDS + 1
-MIN_IMPACTED_SITES_TO_HOLD_OUT = 4
-_USE_BUILT_IN = "Add more of the region's baseline samples, or score with the built-in model."
-
-
-@dataclass(frozen=True, eq=False)
-class Roles:
-    """What each sample is used for. All but `site` are masks."""
-
-    site: np.ndarray
-    high: np.ndarray
-    fitted: np.ndarray
-    """Known to be low or high in methane, and not impacted."""
-    impacted: np.ndarray
-    """High, labelled impacted, and used for F1."""
-    natural: np.ndarray
-    """High and labelled natural."""
-    held_out: np.ndarray
-    """High, labelled impacted, and from a site kept back for validation."""
-
-    def among(self, rows: np.ndarray) -> "Roles":
-        """The roles if only `rows` could be learned from."""
-        return replace(
-            self, fitted=self.fitted & rows, impacted=self.impacted & rows, natural=self.natural & rows
-        )
-
-
 def assign_roles(samples: pd.DataFrame, seed: int) -> Roles:
     """Sort the samples into their roles. With four or more impacted sites, a third of them are held out."""
     low, high = methane_classes(samples)
     site = site_numbers(samples)
     impacted, natural = (samples["label"].isin([label]).to_numpy(bool) for label in (IMPACTED, NATURAL))
     sites = stream(seed, "impacted sites").permutation(np.unique(site[impacted & high]))
-    kept_back = np.isin(site, sites[: round(len(sites) / 3) * (len(sites) >= MIN_IMPACTED_SITES_TO_HOLD_OUT)])
-    roles = Roles(site, high, (low | high) & ~impacted, impacted & high, natural & high, kept_back)
-    return replace(roles.among(~kept_back), held_out=kept_back & impacted & high)
+    count = round(len(sites) / 3) if len(sites) >= MIN_IMPACTED_SITES_TO_HOLD_OUT else 0
+    held_out = np.isin(site, sites[:count])
+    roles = Roles(site, high, (low | high) & ~impacted, impacted & high, natural & high, held_out)
+    return replace(roles.subset(~held_out), held_out=held_out & impacted & high)
 
 
 def usable_analytes(samples: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
     """The analytes measured often enough to learn from. Refuses a file that cannot train a model."""
     if shortage := _shortage(roles, roles.fitted):
         raise LeakcoreError(f"Too few samples to train on: the file has {shortage}. {_USE_BUILT_IN}")
-    lacks = {name: _shortage(roles, np.isfinite(measured(samples, name))) for name in PREDICTORS}
-    if lacks["Na"]:
-        raise LeakcoreError(f"A model needs sodium, and that was measured in {lacks['Na']}. {_USE_BUILT_IN}")
-    analytes = tuple(name for name in PREDICTORS if not lacks[name])
+    shortages = {name: _shortage(roles, np.isfinite(measured(samples, name))) for name in PREDICTORS}
+    if shortages["Na"]:
+        raise LeakcoreError(
+            f"A model needs sodium, and that was measured in {shortages['Na']}. {_USE_BUILT_IN}"
+        )
+    analytes = tuple(name for name in PREDICTORS if not shortages[name])
     if len(analytes) < MIN_ANALYTES:
         raise LeakcoreError(
             f"A model needs {MIN_ANALYTES} analytes besides methane, each measured in {MIN_HIGH} "
@@ -185,3 +195,14 @@ def _shortage(roles: Roles, rows: np.ndarray) -> str | None:
     if low.sum() < MIN_LOW:
         return f"{counted(low.sum(), 'sample')} below 10 mg/L of methane; training needs {MIN_LOW}"
     return None
+
+
+def known_samples(ensemble: Ensemble, labelled: pd.DataFrame) -> tuple[KnownSample, ...]:
+    """The vote on labelled samples, each named by its site. Those that cannot be voted on are left out."""
+    names = labelled["site_id"].replace("", None).fillna(labelled["sample_id"])
+    shares = ensemble.vote(labelled).share[:, 0]
+    return tuple(
+        KnownSample(str(name), str(label), float(share))
+        for name, label, share in zip(names, labelled["label"], shares, strict=True)
+        if np.isfinite(share)
+    )

@@ -7,6 +7,7 @@ from leakcore.water import builtin_model, read_samples, score
 from leakcore.water.builtin import rebuild
 
 
+@pytest.mark.slow
 def test_the_shipped_file_is_what_the_recipe_builds(reference):
     shipped, built = builtin_model(), rebuild(reference / "water")
     assert shipped.card.summary() == built.card.summary()
@@ -41,6 +42,7 @@ def test_it_names_its_source_and_its_validation():
     assert card.validation.auc == pytest.approx(0.985, abs=0.005)
 
 
+@pytest.mark.slow
 def test_no_smallest_panel_flags_over_one_in_twenty_of_the_countys_high_samples(reference):
     samples, ensemble = (
         read_samples(reference / "water" / "washington_county_pa.csv").data,

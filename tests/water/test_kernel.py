@@ -34,6 +34,7 @@ def assert_equal_to_scikit_learn(values, pairs, high, fold):
         assert fits.auc[number] == pytest.approx(auc, abs=1e-4)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.integers(0, 10_000), st.sampled_from([0, 1, 4, 30]), st.sampled_from([0.05, 1, 8]))
 def test_equals_scikit_learn_from_no_signal_to_perfect_separation(seed, shift, scale):
@@ -45,6 +46,7 @@ def test_equals_scikit_learn_from_no_signal_to_perfect_separation(seed, shift, s
     assert_equal_to_scikit_learn(values, np.array([[0, 1], [1, 1]]), high, np.arange(400) % 5)
 
 
+@pytest.mark.slow
 def test_equals_scikit_learn_on_real_samples(reference):
     samples = read_samples(reference / "water" / "washington_county_pa.csv").data.dropna(subset="CH4")
     features = features_of(["Alk", "Ca", "Cl", "Mg", "Na", "SO4", "Ba", "Fe", "Mn", "pH", "SC"])
@@ -55,6 +57,7 @@ def test_equals_scikit_learn_on_real_samples(reference):
     )
 
 
+@pytest.mark.slow
 def test_a_pair_without_both_classes_is_blank_and_a_constant_one_is_a_coin_toss():
     high = np.arange(50) < 10
     values = np.c_[np.where(high, np.nan, 1.0), np.full(50, 3.0)]
@@ -64,6 +67,7 @@ def test_a_pair_without_both_classes_is_blank_and_a_constant_one_is_a_coin_toss(
     assert (fits.auc[1], *fits.coefficients[1]) == pytest.approx((0.5, 0, 0, 0))
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_how_the_work_is_shared(monkeypatch):
     random = np.random.default_rng(0)
     high = np.arange(300) < 30

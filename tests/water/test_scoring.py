@@ -56,6 +56,7 @@ def test_every_row_comes_back_with_the_users_columns_most_urgent_first():
     assert scored.columns[-2:].tolist() == ["owner", "status (file)"]
 
 
+@pytest.mark.slow
 def test_micrograms_and_milligrams_give_the_same_result():
     table = demo().table.head(600)
     converted = table.copy()
@@ -69,6 +70,7 @@ def test_micrograms_and_milligrams_give_the_same_result():
     pd.testing.assert_frame_equal(before, after, check_exact=True)
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.integers(0, 1000))
 def test_a_result_does_not_depend_on_the_rest_of_the_file(seed):
@@ -87,12 +89,14 @@ def test_a_file_without_methane_is_refused():
         score(read({"Na": 10, "Ca": 50, "Cl": 5}))
 
 
+@pytest.mark.slow
 def test_synthetic_samples_or_a_synthetic_model_mark_every_row():
     assert score(demo_reading())["synthetic"].all()
     assert score(read(FRESH), demo_model())["synthetic"].all()
     assert not score(read(FRESH))["synthetic"].any()
 
 
+@pytest.mark.slow
 def test_an_exported_list_reads_back_and_scores_the_same(tmp_path):
     before = score(demo_reading()).head(400).reset_index(drop=True)
     write_table(before, tmp_path / "list.csv")
@@ -101,6 +105,7 @@ def test_an_exported_list_reads_back_and_scores_the_same(tmp_path):
     pd.testing.assert_frame_equal(after[results], before[results])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cell", "note"),
     [

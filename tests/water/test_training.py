@@ -22,6 +22,7 @@ def county(reference):
     return reading, train(reading)
 
 
+@pytest.mark.slow
 def test_washington_county_on_held_out_locations(county):
     card = county[1].card
     assert (card.rows, card.high, card.high_sites, card.pairs) == (5485, 121, 41, 4465)
@@ -32,6 +33,7 @@ def test_washington_county_on_held_out_locations(county):
     assert "AUC alone" in card.ranking
 
 
+@pytest.mark.slow
 def test_washington_county_as_scored_and_when_given_methane(county):
     reading, model = county
     assert (score(reading, model)["likelihood"].dropna() >= 0.8).mean() <= 0.05
@@ -39,6 +41,7 @@ def test_washington_county_as_scored_and_when_given_methane(county):
     assert (spiked["likelihood"][reading.data["CH4"] < 10] >= 0.8).mean() >= 0.90
 
 
+@pytest.mark.slow
 def test_a_full_panel_gives_all_6903_pairs_and_finds_the_known_truth():
     assert demo_model().card.pairs == 6903
     likelihood = score(demo_reading(), demo_model())["likelihood"].sort_index()
@@ -47,6 +50,7 @@ def test_a_full_panel_gives_all_6903_pairs_and_finds_the_known_truth():
     assert (likelihood[~demo().impacted].dropna() >= 0.8).mean() < 0.05
 
 
+@pytest.mark.slow
 def test_impacted_samples_change_f1_but_never_the_fits_or_the_auc():
     samples = demo_reading().data
     after = train(changed(Ba=samples["Ba"].mask(samples["label"].isin(["impacted"]), 9.0))).ensemble
@@ -56,6 +60,7 @@ def test_impacted_samples_change_f1_but_never_the_fits_or_the_auc():
     assert not np.array_equal(after.f1, before.f1)
 
 
+@pytest.mark.slow
 def test_held_out_impacted_sites_change_nothing_but_their_own_result():
     samples, known = demo_reading().data, demo_model().card.validation.known
     kept_back = samples["site_id"].isin({sample.name for sample in known})
@@ -73,6 +78,7 @@ def test_with_three_impacted_sites_none_is_held_out():
     assert (len(set(roles.site[roles.impacted])), roles.held_out.sum()) == (3, 0)
 
 
+@pytest.mark.slow
 def test_methane_unrelated_to_chemistry_validates_as_a_coin_toss():
     samples = demo_reading().data
     sites = samples["site_id"].unique()
@@ -83,12 +89,14 @@ def test_methane_unrelated_to_chemistry_validates_as_a_coin_toss():
     assert not demo_model().card.cautions()
 
 
+@pytest.mark.slow
 def test_row_order_does_not_matter_and_a_seed_repeats():
     shuffled = demo_reading().data.sample(frac=1, random_state=0).reset_index(drop=True)
     again = train(replace(demo_reading(), data=shuffled), TrainSettings(seed=0))
     np.testing.assert_allclose(again.ensemble.scores, demo_model().ensemble.scores, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_an_analyte_that_is_seldom_measured_is_left_out():
     model = train(changed(TDS=demo_reading().data["TDS"].head(60)))
     assert "TDS" not in model.card.analytes

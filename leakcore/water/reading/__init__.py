@@ -28,11 +28,23 @@ def read_samples(
 ) -> Reading:
     """Read a table with a row for each sample, a row for each result, or a column for each sample.
 
-    `.data` has sample_id, site_id, sample_date, latitude, longitude and label, then every analyte in its own
-    unit beside its `_censored`, which is true where the value is a reporting limit. `CH4_note` says why a
-    methane result could not be used as it stood. `stations` is a table of sites that gives
-    coordinates to the samples that have none.
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+    options : ReadOptions, optional
+        Corrections to how columns and units are read.
+    stations : path, Upload or DataFrame, optional
+        A table of sites, which gives coordinates to the samples that have none.
 
+    Returns
+    -------
+    Reading
+        `.data` has sample_id, site_id, sample_date, latitude, longitude and label, then every analyte (mg/L,
+        uS/cm, deg C or NTU) beside its `_censored`, which is true where the value is a reporting limit.
+        `CH4_note` says why a methane result could not be used as it stood.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> table = pd.DataFrame({"Sample": ["A", "B"], "Methane (ug/L)": ["17100", "<5"]})
     >>> read_samples(table).data[["sample_id", "CH4", "CH4_censored"]]

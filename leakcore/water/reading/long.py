@@ -31,12 +31,12 @@ from leakcore.water.reading.names import Name, parameter_code, parameter_names, 
 from leakcore.water.reading.quality_control import (
     QUALITY_CONTROL,
     called_water,
+    exclusion_summary,
     note_surface_water,
-    reasons,
     water_rows,
 )
-from leakcore.water.reading.replicates import choose, methane_notes
-from leakcore.water.reading.results import REJECTED, ResultMetadata, read_results, truth
+from leakcore.water.reading.replicates import methane_notes, select_results
+from leakcore.water.reading.results import REJECTED, ResultMetadata, parse_yes_no, read_results
 from leakcore.water.reading.samples import Samples, block_heads, group_results, identities
 from leakcore.water.reading.unit_checks import AnalyteHeader, corrected, note_look_alikes
 
@@ -69,29 +69,30 @@ def read_long(cells: Cells) -> Samples:
         )
     kept = water_rows(cells, headers)
     headings = _headings(cells, headers)
-    passed_over = (heading.key for heading in headings[kept].unique() if heading.name.is_look_alike)
-    note_look_alikes(cells, list(dict.fromkeys(passed_over)))
+    look_alikes = (heading.key for heading in headings[kept].unique() if heading.name.is_look_alike)
+    note_look_alikes(cells, list(dict.fromkeys(look_alikes)))
     about = identities(cells, matches)
     if (heads := block_heads(cells, about, headings.codes)) is not None:
         about = about.fillna(about.take(heads).reset_index(drop=True))
         cells.leave_out(kept & ~kept[heads], "its sample is left out")
         kept &= kept[heads]
-    for why, header, unwanted in _unwanted(cells, headers, headings, about):
-        cells.leave_out(unwanted & kept, why, header)
-        kept &= ~unwanted
+    for why, header, excluded in _exclusions(cells, headers, headings, about):
+        cells.leave_out(excluded & kept, why, header)
+        kept &= ~excluded
     rows = np.flatnonzero(kept)
     if not rows.size:
         raise cells.refusal(
-            f"{cells.name} holds no result for methane or another analyte in water. {reasons(cells)}"
+            f"{cells.name} holds no result for methane or another analyte in water. "
+            f"{exclusion_summary(cells)}"
         )
 
-    results = read_results(cells, headers["result"], rows, headings[rows], _described(headers))
+    results = read_results(cells, headers["result"], rows, headings[rows], _result_metadata(headers))
     fault = results.table["fault"]
     for why in filter(None, fault.unique()):
         cells.leave_out(rows[fault == why], why, headers["result"])
     sample, samples = group_results(cells, headers, about.take(rows))
     usable = (fault == "").to_numpy()
-    chosen = choose(cells, results.table[usable], sample[usable], len(samples))
+    chosen = select_results(cells, results.table[usable], sample[usable], len(samples))
     named = headers.get("analyte") or headers["parameter_code"]
     cells.leave_out(rows[usable][~chosen.used], "the sample has a result that is preferred", named)
 
@@ -111,10 +112,10 @@ def _headings(cells: Cells, headers: Mapping[str, str]) -> pd.Categorical:
     """What each row is a result of. The user corrects a name by mapping it with "@" in front."""
     defined = parameter_names(cells.preamble)
     corrections = {key(name): to for name, to in cells.options.mapping.items() if name.startswith("@")}
-    _, told = mapped(cells).get(headers["result"], ("", ""))
-    default = parse_unit(told or stated_unit(cells, headers["result"])) or Name()
-    if told and not default.unit:
-        raise cells.refusal(f'"{told}" is not a unit of concentration. Use mg/L or ug/L.')
+    _, mapped_unit = mapped(cells).get(headers["result"], ("", ""))
+    default = parse_unit(mapped_unit or stated_unit(cells, headers["result"])) or Name()
+    if mapped_unit and not default.unit:
+        raise cells.refusal(f'"{mapped_unit}" is not a unit of concentration. Use mg/L or ug/L.')
 
     def heading(text: str, code: str, fraction: str, speciation: str, in_water: bool) -> AnalyteHeader:
         coded_as = parse_name(defined.get(parameter_code(code or text), ""))
@@ -146,11 +147,11 @@ def _headings(cells: Cells, headers: Mapping[str, str]) -> pd.Categorical:
 def _with_fraction(name: Name, text: str) -> Name:
     if _NOT_IN_THE_WATER.search(key(text)):
         return replace(name, understood=False)
-    said = "total" if key(text) == "true" else parse_name(text).fraction  # a spreadsheet's reading of "T"
-    return name if name.fraction == "dissolved" or not said else replace(name, fraction=said)
+    parsed = "total" if key(text) == "true" else parse_name(text).fraction  # a spreadsheet's reading of "T"
+    return name if name.fraction == "dissolved" or not parsed else replace(name, fraction=parsed)
 
 
-def _unwanted(
+def _exclusions(
     cells: Cells, headers: Mapping[str, str], headings: pd.Categorical, about: pd.DataFrame
 ) -> list[tuple[str, str, np.ndarray]]:
     """Each reason to leave a row out before its result is read, with the header and the rows concerned."""
@@ -160,7 +161,9 @@ def _unwanted(
         return header or "", per_row(text_column(cells, header), lambda text: key(text) in values)
 
     named = headers.get("analyte") or headers["parameter_code"]
-    unreportable = per_row(text_column(cells, headers.get("reportable")), lambda text: truth(text) is False)
+    unreportable = per_row(
+        text_column(cells, headers.get("reportable")), lambda text: parse_yes_no(text) is False
+    )
     return [
         (QUALITY_CONTROL, *where("result_type", _SPIKES)),
         (LOOK_ALIKE, named, per_row(headings, lambda heading: heading.name.is_look_alike)),
@@ -171,7 +174,7 @@ def _unwanted(
     ]
 
 
-def _described(headers: Mapping[str, str]) -> ResultMetadata:
+def _result_metadata(headers: Mapping[str, str]) -> ResultMetadata:
     units = [headers.get(f"{limit.name}_unit") or headers.get("limit_unit") for limit in LIMITS]
     return ResultMetadata(
         headers.get("unit"),

@@ -74,7 +74,7 @@ def water_rows(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
     return kept
 
 
-def reasons(cells: Cells) -> str:
+def exclusion_summary(cells: Cells) -> str:
     """Why rows were left out, for a message."""
     return " ".join(f"{counted(count, 'row')}: {why}." for why, count in cells.left_out.items())
 

@@ -8,7 +8,7 @@ import pandas as pd
 from leakcore.tables.columns.cells import Cells
 from leakcore.tables.reading import counted
 from leakcore.water.analytes import ANALYTES, BICARBONATE, CARBONATE, REPORTED
-from leakcore.water.reading.results import ABOVE_RANGE, METHANE, NO_RESULT, Remark, tidy
+from leakcore.water.reading.results import ABOVE_RANGE, METHANE, NO_RESULT, Remark, round_significant
 from leakcore.water.statuses import DANGEROUS_METHANE, HIGH_METHANE
 
 _ALK, _HCO3, _CO3 = (list(REPORTED).index(name) for name in ("Alk", "HCO3", "CO3"))
@@ -16,18 +16,18 @@ _FAR_APART = 2.0
 
 AVERAGED = "averaged with a replicate"
 DISAGREE = "averaged with a replicate, though one is more than twice the other"
-OUTWEIGHED = "passed over for a result of this sample at a higher hazard level"
+SUPERSEDED = "passed over for a result of this sample at a higher hazard level"
 
 
 @dataclass(frozen=True)
-class Chosen:
+class SelectedResults:
     """`values` has each analyte and its `_censored`. `used` marks the results that are in a value."""
 
     values: pd.DataFrame
     used: np.ndarray
 
 
-def choose(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samples: int) -> Chosen:
+def select_results(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samples: int) -> SelectedResults:
     """Of a sample's results of the best rank, take the mean of those measured, or else the lowest limit.
 
     A result above the measuring range gives way to one within it, such as that of a dilution. Methane
@@ -37,18 +37,18 @@ def choose(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samples: int
     slot = results["analyte"].to_numpy(np.int64) * samples + sample
     table, below = np.full((len(REPORTED), samples), np.nan), np.zeros((len(REPORTED), samples), bool)
     used, averaged, far_apart = np.ones(len(slot), bool), *np.zeros((2, len(slot)), bool)
-    if (rivals := np.flatnonzero(np.bincount(slot)[slot] > 1)).size:
-        contest, censored = pd.factorize(slot[rivals])[0], remark[rivals] == Remark.BELOW
-        detected = (results["analyte"].to_numpy()[rivals] == METHANE) & ~censored
-        level = np.digitize(value[rivals], (HIGH_METHANE, DANGEROUS_METHANE)) * detected
-        outweighed = level < pd.Series(level).groupby(contest).transform("max").to_numpy()
-        for header, rows in results.iloc[rivals[outweighed]].groupby("header")["row"]:
-            cells.note(rows.to_numpy(), str(header), OUTWEIGHED)
-        order = results["rank"].to_numpy()[rivals] * len(Remark) + remark[rivals]
-        order[outweighed] = order.max() + 1
+    if (replicated := np.flatnonzero(np.bincount(slot)[slot] > 1)).size:
+        group, censored = pd.factorize(slot[replicated])[0], remark[replicated] == Remark.BELOW
+        detected = (results["analyte"].to_numpy()[replicated] == METHANE) & ~censored
+        level = np.digitize(value[replicated], (HIGH_METHANE, DANGEROUS_METHANE)) * detected
+        superseded = level < pd.Series(level).groupby(group).transform("max").to_numpy()
+        for header, rows in results.iloc[replicated[superseded]].groupby("header")["row"]:
+            cells.note(rows.to_numpy(), str(header), SUPERSEDED)
+        order = results["rank"].to_numpy()[replicated] * len(Remark) + remark[replicated]
+        order[superseded] = order.max() + 1
         value = value.copy()
-        settled = _settle(contest, order, value[rivals], censored)
-        value[rivals], used[rivals], averaged[rivals], far_apart[rivals] = settled
+        settled = _aggregate(group, order, value[replicated], censored)
+        value[replicated], used[replicated], averaged[replicated], far_apart[replicated] = settled
     table.ravel()[slot[used]], below.ravel()[slot[used]] = value[used], remark[used] == Remark.BELOW
 
     if (converted := _add_alkalinity(table, below)).any():
@@ -62,7 +62,7 @@ def choose(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samples: int
     columns: dict[str, np.ndarray] = {}
     for position, analyte in enumerate(ANALYTES.values()):
         columns |= {analyte.name: table[position], analyte.censored: below[position]}
-    return Chosen(pd.DataFrame(columns, copy=False), used)
+    return SelectedResults(pd.DataFrame(columns, copy=False), used)
 
 
 def methane_notes(cells: Cells, results: pd.DataFrame, sample: np.ndarray, chosen: pd.DataFrame) -> pd.Series:
@@ -71,21 +71,21 @@ def methane_notes(cells: Cells, results: pd.DataFrame, sample: np.ndarray, chose
     results, sample = results.iloc[methane], sample[methane]
     fault, value = results["fault"], chosen["CH4"].to_numpy()[sample]
     bound = (fault == "") & (results["remark"] == Remark.ABOVE) & (results["value"] == value)
-    told = (bound | (np.isnan(value) & ~fault.isin(("", NO_RESULT)))).to_numpy()
+    noted = (bound | (np.isnan(value) & ~fault.isin(("", NO_RESULT)))).to_numpy()
     notes = np.full(len(chosen), None, object)
-    said = []
-    for header, part in results[told].assign(sample=sample[told]).groupby("header"):
+    texts = []
+    for header, part in results[noted].assign(sample=sample[noted]).groupby("header"):
         written = cells.text(str(header)).take(part["row"].to_numpy()).to_pylist()
-        said += [
+        texts += [
             (f'Methane "{text[:40]}": {why or ABOVE_RANGE}.' if text else f"Methane: {why}.", number)
             for text, why, number in zip(written, part["fault"], part["sample"], strict=True)
         ]
-    for note, number in sorted(said):  # so that the order of a sample's rows is no matter
+    for note, number in sorted(texts):  # so that the order of a sample's rows is no matter
         notes[number] = note
     return pd.Series(notes, dtype="str")
 
 
-def _settle(
+def _aggregate(
     slot: np.ndarray, order: np.ndarray, value: np.ndarray, censored: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For results that compete for a slot: its value, and whether each is used, averaged, and far off."""
@@ -99,7 +99,7 @@ def _settle(
     count, total = (np.bincount(slot, used * weight)[slot] for weight in (1, value))
     averaged = used & ~censored & (count > 1)
     value = value.copy()
-    value[averaged] = tidy(total[averaged] / count[averaged])
+    value[averaged] = round_significant(total[averaged] / count[averaged])
     return value, used, averaged, (highest > _FAR_APART * lowest)[slot]
 
 
@@ -108,6 +108,6 @@ def _add_alkalinity(table: np.ndarray, below: np.ndarray) -> np.ndarray:
     lacking = np.isnan(table[_ALK]) & ~np.isnan(table[_HCO3])
     carbonate = np.where(below[_CO3], 0, np.nan_to_num(table[_CO3]))[lacking]
     charge = table[_HCO3, lacking] * BICARBONATE.meq_per_mg + carbonate * CARBONATE.meq_per_mg
-    table[_ALK, lacking] = tidy(charge / ANALYTES["Alk"].meq_per_mg)
+    table[_ALK, lacking] = round_significant(charge / ANALYTES["Alk"].meq_per_mg)
     below[_ALK, lacking] = below[_HCO3, lacking] & (carbonate == 0)
     return lacking

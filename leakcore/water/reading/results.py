@@ -24,6 +24,24 @@ from leakcore.water.reading.names import Name, parse_name, parse_unit, preferenc
 from leakcore.water.reading.unit_checks import AnalyteHeader, check_unit
 from leakcore.water.statuses import HIGH_METHANE
 
+NO_RESULT = "no result given"
+UNREADABLE = "not a number"
+REJECTED = "rejected by the laboratory or the validator"
+ABOVE_RANGE = "above the measuring range, so taken at its limit"
+FAULTS = (
+    "",
+    REJECTED,
+    UNREADABLE,
+    "not detected, and no reporting limit given",
+    "above the measuring range, and no limit given",
+    NO_RESULT,
+    "zero or negative, so not a measurement",
+    "outside what is possible in water",
+    f"methane above a limit that is under {HIGH_METHANE:g} mg/L, so it could be high or low",
+)
+_COLUMN = {name: position for position, name in enumerate(REPORTED)}
+METHANE = _COLUMN["CH4"]
+
 
 class Remark(IntEnum):
     """Of several remarks on one result, the highest counts."""
@@ -139,25 +157,6 @@ def read_written(cells: Cells, header: str) -> WrittenResults:
     return WrittenResults(number[codes], remark[codes], typed)
 
 
-NO_RESULT = "no result given"
-UNREADABLE = "not a number"
-REJECTED = "rejected by the laboratory or the validator"
-ABOVE_RANGE = "above the measuring range, so taken at its limit"
-FAULTS = (
-    "",
-    REJECTED,
-    UNREADABLE,
-    "not detected, and no reporting limit given",
-    "above the measuring range, and no limit given",
-    NO_RESULT,
-    "zero or negative, so not a measurement",
-    "outside what is possible in water",
-    f"methane above a limit that is under {HIGH_METHANE:g} mg/L, so it could be high or low",
-)
-_COLUMN = {name: position for position, name in enumerate(REPORTED)}
-METHANE = _COLUMN["CH4"]
-
-
 @dataclass
 class ResultMetadata:
     """The headers of the columns that describe some results. Each limit comes with its unit's header."""
@@ -191,7 +190,7 @@ class Results:
     matches: list[Match]
 
 
-def truth(text: str) -> bool | None:
+def parse_yes_no(text: str) -> bool | None:
     """True for a word for yes, False for one for no, and None for any other text."""
     word = text.lower()
     return word in YES if word in YES or word in NO else None
@@ -241,9 +240,10 @@ def _remarks(cells: Cells, by: ResultMetadata) -> np.ndarray:
         remarks = np.maximum(
             remarks, per_row(text_column(cells, header, keep_markers=True), qualifier, np.int8)
         )
-    below = per_row(text_column(cells, by.censored), lambda text: truth(text) is True)
+    below = per_row(text_column(cells, by.censored), lambda text: parse_yes_no(text) is True)
     below |= per_row(
-        text_column(cells, by.detected), lambda text: truth(text) is False or qualifier(text) == Remark.BELOW
+        text_column(cells, by.detected),
+        lambda text: parse_yes_no(text) is False or qualifier(text) == Remark.BELOW,
     )
     return np.maximum(remarks, below * np.int8(Remark.BELOW))
 
@@ -252,18 +252,18 @@ def _with_unit(heading: AnalyteHeader, text: str, expected: bool) -> AnalyteHead
     """A result's own unit overrides its heading's. The user's settles one that is blank or unclear."""
     name = heading.name
     assert name.analyte
-    said = parse_unit(text)
+    parsed = parse_unit(text)
     if not text:
         if name.unit or not (expected and is_concentration(name.analyte)):
             return heading
-        said = Name(unit=NO_UNIT)
-    elif said is None:
+        parsed = Name(unit=NO_UNIT)
+    elif parsed is None:
         if heading.corrected or not name.analyte.unit:  # pH has one scale, whatever it is called
             return heading
-        said = Name(unit=OTHER_UNIT)
-    elif said.unit in (PPM, PPB) and name.unit and name.unit.kind == "share":
+        parsed = Name(unit=OTHER_UNIT)
+    elif parsed.unit in (PPM, PPB) and name.unit and name.unit.kind == "share":
         return heading
-    return replace(heading, name=replace(name, unit=said.unit, basis=said.basis or name.basis))
+    return replace(heading, name=replace(name, unit=parsed.unit, basis=parsed.basis or name.basis))
 
 
 def _match(heading: AnalyteHeader) -> Match | None:
@@ -285,7 +285,7 @@ def _converted(headings: pd.Categorical, number: np.ndarray, remark: np.ndarray)
     ]
     size = np.array([one.size for one in conversions])[headings.codes]
     shift = np.array([one.shift for one in conversions])[headings.codes]
-    value = np.where(size == 1, number, tidy(to_base(number, size, shift)))
+    value = np.where(size == 1, number, round_significant(to_base(number, size, shift)))
     analyte = np.array([_COLUMN[a.name] for a in analytes], np.int8)[headings.codes]
     low, high = np.array([a.possible for a in REPORTED.values()])[analyte].T
     blank, below = np.isnan(number), remark == Remark.BELOW
@@ -311,10 +311,10 @@ def _converted(headings: pd.Categorical, number: np.ndarray, remark: np.ndarray)
     return pd.DataFrame({**columns, "fault": pd.Categorical.from_codes(fault, reasons)})
 
 
-def tidy(values: np.ndarray) -> np.ndarray:
+def round_significant(values: np.ndarray) -> np.ndarray:
     """Round away the noise of arithmetic, so that 9 ug/L and 0.009 mg/L are the same number.
 
-    >>> 9 * 1e-3, tidy(np.array([9 * 1e-3])).item()
+    >>> 9 * 1e-3, round_significant(np.array([9 * 1e-3])).item()
     (0.009000000000000001, 0.009)
     """
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):

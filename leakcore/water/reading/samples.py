@@ -1,4 +1,4 @@
-"""What a file says about a sample apart from its chemistry: its names, day, place and label."""
+"""A sample apart from its chemistry: its names, day, place and label, its rows, and its station."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from leakcore.water.reading.fields import (
     per_row,
     text_column,
 )
-from leakcore.water.reading.results import truth
+from leakcore.water.reading.results import parse_yes_no
 from leakcore.water.sites import site_key
 
 _LABELS = {
@@ -33,6 +33,8 @@ _LABELS = {
     **dict.fromkeys(("", "unlabelled", "unlabeled", "unknown", "blank"), ""),
 }
 _TIME = r"(\d{1,2}):(\d\d)"
+_STATION_FIELDS = (SITE_ID, *COORDINATE_FIELDS)
+_PLACE = ["latitude", "longitude"]
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ def identities(cells: Cells, matches: dict[str, Match]) -> pd.DataFrame:
 
 def _labels(cells: Cells, header: str) -> pd.Series | None:
     def label(text: str) -> str | None:
-        if key(header).startswith("impact") and truth(text) is not None:
-            return IMPACTED if truth(text) else NATURAL
+        if key(header).startswith("impact") and parse_yes_no(text) is not None:
+            return IMPACTED if parse_yes_no(text) else NATURAL
         return _LABELS.get(key(text))
 
     written = text_column(cells, header)
@@ -119,37 +121,37 @@ def with_ids(samples: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
 
 
 def group_results(
-    cells: Cells, headers: Mapping[str, str], about: pd.DataFrame
+    cells: Cells, headers: Mapping[str, str], identity: pd.DataFrame
 ) -> tuple[np.ndarray, pd.DataFrame]:
-    """The number of each row's sample, and the samples. `about` has the identities of the rows concerned.
+    """The number of each row's sample, and the samples. `identity` is `identities` of the rows concerned.
 
     A sample is one ID at one site on one day. Without an ID, the time of day stands in for it.
     """
-    ids, sites = _name_codes(about["sample_id"]), _name_codes(about["site_id"])
-    days = pd.factorize(about["sample_date"])[0]
+    ids, sites = _name_codes(identity["sample_id"]), _name_codes(identity["site_id"])
+    days = pd.factorize(identity["sample_date"])[0]
     sites, days = _filled_down(sites, ids), _filled_down(days, ids)
-    about = about.assign(time=times(cells, headers).take(about.index).where(ids < 0))
-    sample, first = group_numbers(ids, sites, days, pd.factorize(about["time"])[0])
+    identity = identity.assign(time=times(cells, headers).take(identity.index).where(ids < 0))
+    sample, first = group_numbers(ids, sites, days, pd.factorize(identity["time"])[0])
 
-    types = text_column(cells, headers.get("sample_type"))[about.index.to_numpy()[first]]
+    types = text_column(cells, headers.get("sample_type"))[identity.index.to_numpy()[first]]
     in_field = per_row(types, lambda text: key(text).startswith("fieldmsr"))  # the portal's "Field Msr/Obs"
     joined = _with_field_readings(sites[first], days[first], in_field)
     if (moved := joined != np.arange(len(joined))).any():
         sets = counted(moved.sum(), "set")
         cells.notes.append(f"{sets} of field readings joined the laboratory sample of that site and day.")
-        about.loc[moved[sample], ["sample_id", "time"]] = None
+        identity.loc[moved[sample], ["sample_id", "time"]] = None
         sample = group_numbers(joined[sample])[0]
-    samples = about.groupby(sample).first()
+    samples = identity.groupby(sample).first()
     return sample, with_ids(samples.drop(columns="time"), samples["time"])
 
 
-def block_heads(cells: Cells, about: pd.DataFrame, analytes: np.ndarray) -> np.ndarray | None:
+def block_heads(cells: Cells, identity: pd.DataFrame, analytes: np.ndarray) -> np.ndarray | None:
     """If each sample is named on its first row only, as in merged cells: that row, for every row."""
-    named = about[["sample_id", "site_id"]].notna().any(axis=1).to_numpy()
+    named = identity[["sample_id", "site_id"]].notna().any(axis=1).to_numpy()
     if named.all() or not named[0] or (named[1:] & named[:-1]).sum() > (~named).sum():
         return None
     heads = np.maximum.accumulate(np.where(named, np.arange(len(named)), 0))
-    named_twice = about.loc[named, ["sample_id", "site_id", "sample_date"]].duplicated().any()
+    named_twice = identity.loc[named, ["sample_id", "site_id", "sample_date"]].duplicated().any()
     if named_twice or len(group_numbers(heads, analytes)[1]) < 0.75 * len(heads):
         return None  # the rows without a name look like other samples
     cells.notes.append("Rows without a sample's name are read as part of the sample above them.")
@@ -172,20 +174,16 @@ def _filled_down(codes: np.ndarray, ids: np.ndarray) -> np.ndarray:
 def _with_field_readings(sites: np.ndarray, days: np.ndarray, in_field: np.ndarray) -> np.ndarray:
     """The sample that each stands for: itself, or for field readings the one bottle filled on that visit."""
     visit = group_numbers(sites, days)[0]
-    bottles = np.flatnonzero(~in_field & (sites >= 0) & (days >= 0))
+    lab_samples = np.flatnonzero(~in_field & (sites >= 0) & (days >= 0))
     bottle = np.zeros(len(visit), int)
-    bottle[visit[bottles]] = bottles
-    alone = np.bincount(visit[bottles], minlength=len(visit)) == 1
+    bottle[visit[lab_samples]] = lab_samples
+    alone = np.bincount(visit[lab_samples], minlength=len(visit)) == 1
     return np.where(in_field & alone[visit], bottle[visit], np.arange(len(visit)))
-
-
-_FIELDS = (SITE_ID, *COORDINATE_FIELDS)
-_PLACE = ["latitude", "longitude"]
 
 
 def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
     """Give each sample its site's coordinates where it has none, and the site's other columns as its own."""
-    cells = read_cells(source, samples.options, known=recogniser(_FIELDS), role="stations")
+    cells = read_cells(source, samples.options, known=recogniser(_STATION_FIELDS), role="stations")
     stations = _read_stations(cells)
     sites = reading.data["site_id"]
     if sites.isna().all():
@@ -202,7 +200,8 @@ def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
     places = stations.data[_PLACE].reindex(found).reset_index(drop=True)
     placed = reading.data["latitude"].isna() & places["latitude"].notna()
     notes = [f"{counted(placed.sum(), 'sample')} located by {stations.name}."]
-    notes += [f"Not in {stations.name}: {listed(unknown)}."] * bool(unknown)
+    if unknown:
+        notes.append(f"Not in {stations.name}: {listed(unknown)}.")
     own = stations.own.reindex(found).reset_index(drop=True).dropna(axis=1, how="all")
     problems = stations.problems.assign(
         column=f"{stations.name}: " + stations.problems["column"].astype("str")
@@ -217,7 +216,7 @@ def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
 
 
 def _read_stations(cells: Cells) -> Reading:
-    matches = match_headers(cells, _FIELDS)
+    matches = match_headers(cells, _STATION_FIELDS)
     places = locate(cells, matches)
     if SITE_ID.name not in matches or np.isnan(places.latitude).all():
         raise cells.refusal(

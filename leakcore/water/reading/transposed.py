@@ -1,4 +1,4 @@
-"""A laboratory report: analytes down the side and a column for each sample, restated as a row a result."""
+"""A laboratory report: analytes down the side and a column for each sample, melted to a row a result."""
 
 import re
 from dataclasses import dataclass, replace
@@ -74,10 +74,12 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
     sheet = _sheet(cells)
     if sheet is None:
         return None
-    told = [a for a, to in cells.options.mapping.items() if key(to) == IGNORE and not _is_name(a)]
-    told = [asked for asked in told if any(_is_titled(sheet, at, asked) for at in range(len(cells.headers)))]
+    ignored = [a for a, to in cells.options.mapping.items() if key(to) == IGNORE and not _is_name(a)]
+    ignored = [
+        asked for asked in ignored if any(_is_titled(sheet, at, asked) for at in range(len(cells.headers)))
+    ]
     roles = [
-        IGNORE if any(_is_titled(sheet, at, asked) for asked in told) else _role(sheet, at)
+        IGNORE if any(_is_titled(sheet, at, asked) for asked in ignored) else _role(sheet, at)
         for at in range(len(cells.headers))
     ]
     if RESULT.name in roles:
@@ -107,7 +109,7 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
         sheet.lines[0][at] or cells.headers[at] for at, role in enumerate(roles) if role in _UNREAD
     ]:
         grid.notes.append(f"Not read as samples: {listed(unread, 20)}.")
-    mapping = {asked: target for asked, target in cells.options.mapping.items() if asked not in told}
+    mapping = {asked: target for asked, target in cells.options.mapping.items() if asked not in ignored}
     long = Cells(cells.name, cells.sha256, grid, replace(cells.options, mapping=mapping), "")
     long.preamble = lines_around(cells)
     return long

@@ -56,13 +56,13 @@ def corrected(cells: Cells, heading: AnalyteHeader, target: str, unit: str) -> A
     heading = replace(heading, name=name, mapped=True)
     if not unit:
         return heading
-    said = parse_unit(unit)
-    if not (said and said.unit) or conversion(analyte, said.unit, said.basis).refusal == WRONG_UNIT:
+    parsed = parse_unit(unit)
+    if not (parsed and parsed.unit) or conversion(analyte, parsed.unit, parsed.basis).refusal == WRONG_UNIT:
         raise cells.refusal(
             f'"{unit}" is not a unit of {analyte.label.lower()}. Use {" or ".join(unit_choices(analyte))}.'
         )
     return replace(
-        heading, name=replace(name, unit=said.unit, basis=said.basis or name.basis), corrected=True
+        heading, name=replace(name, unit=parsed.unit, basis=parsed.basis or name.basis), corrected=True
     )
 
 
@@ -101,18 +101,18 @@ def check_unit(cells: Cells, heading: AnalyteHeader, numbers: np.ndarray) -> Non
     if (
         name.unit is None
         and len(units := unit_choices(analyte)) > 1
-        and (doubt := _doubt(cells, analyte, numbers))
+        and (reason := _implausibility(cells, analyte, numbers))
     ):
-        raise which_unit(cells, heading, f"gives no unit, and {doubt}", units)
+        raise unit_question(cells, heading, f"gives no unit, and {reason}", units)
 
 
-def which_unit(cells: Cells, heading: AnalyteHeader, doubt: str, units: Sequence[str]) -> Ambiguous:
+def unit_question(cells: Cells, heading: AnalyteHeader, reason: str, units: Sequence[str]) -> Ambiguous:
     """The question about the unit of a heading that names an analyte."""
     analyte = heading.name.analyte
     assert analyte
     choices = {unit: {heading.key: f"{analyte.name}:{unit}"} for unit in units}
     choices[f"it is not {analyte.label.lower()}"] = {heading.key: IGNORE}
-    return cells.question(f'"{heading.key.removeprefix("@")}" {doubt}. Which unit is it in?', choices)
+    return cells.question(f'"{heading.key.removeprefix("@")}" {reason}. Which unit is it in?', choices)
 
 
 def lines_around(cells: Cells) -> list[str]:
@@ -126,7 +126,7 @@ def lines_around(cells: Cells) -> list[str]:
     return lines
 
 
-def _doubt(cells: Cells, analyte: Analyte, numbers: np.ndarray) -> str:
+def _implausibility(cells: Cells, analyte: Analyte, numbers: np.ndarray) -> str:
     if is_concentration(analyte) and (other := _MICROGRAMS.search("\n".join(lines_around(cells)))):
         return f"a line above or below the table mentions {other[0]}"
     measured = numbers[(numbers > 0) & np.isfinite(numbers)]

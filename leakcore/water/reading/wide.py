@@ -19,9 +19,9 @@ from leakcore.water.reading.fields import (
     per_row,
     text_column,
 )
-from leakcore.water.reading.names import COLUMN, Name, parameter_names, parse_name, parse_unit
-from leakcore.water.reading.quality_control import note_surface_water, reasons, water_rows
-from leakcore.water.reading.replicates import choose, methane_notes
+from leakcore.water.reading.names import RDB_COLUMN, Name, parameter_names, parse_name, parse_unit
+from leakcore.water.reading.quality_control import exclusion_summary, note_surface_water, water_rows
+from leakcore.water.reading.replicates import methane_notes, select_results
 from leakcore.water.reading.results import NO_RESULT, UNREADABLE, ResultMetadata, read_results
 from leakcore.water.reading.samples import Samples, identities, times, with_ids
 from leakcore.water.reading.unit_checks import (
@@ -29,23 +29,23 @@ from leakcore.water.reading.unit_checks import (
     analyte_called,
     corrected,
     note_look_alikes,
-    which_unit,
+    unit_question,
 )
 
-_BOTH = 'one to "analyte" and one to "result"'
+_LONG_MAPPING = 'one to "analyte" and one to "result"'
 
 
 def read_wide(cells: Cells) -> Samples:
     """Read a table in which each row is a sample."""
     if any(target == field.name for target, _ in mapped(cells).values() for field in ABOUT_RESULT):
-        raise cells.refusal(f"A file with a row for each result needs two columns mapped: {_BOTH}.")
+        raise cells.refusal(f"A file with a row for each result needs two columns mapped: {_LONG_MAPPING}.")
     matches = match_headers(cells, (*IDENTITY, *ABOUT_SAMPLE), others=REPORTED)
     headings = _headings(cells, {match.header for match in matches.values()})
     columns = _result_columns(cells, headings)
     headers = {field: match.header for field, match in matches.items()}
     rows = np.flatnonzero(water_rows(cells, headers))
     if not rows.size:
-        raise cells.refusal(f"{cells.name} holds no sample of water. {reasons(cells)}")
+        raise cells.refusal(f"{cells.name} holds no sample of water. {exclusion_summary(cells)}")
     samples = identities(cells, matches).take(rows).reset_index(drop=True)
     note_surface_water(cells, headers, rows)
 
@@ -65,10 +65,10 @@ def read_wide(cells: Cells) -> Samples:
         taken |= {header, *described.headers}
     if not tables:
         raise cells.refusal(_no_analytes(cells))
-    _ask_about_rivals(cells, tables, headings)
+    _ask_about_duplicates(cells, tables, headings)
 
     usable = pd.concat([table.drop(columns="fault") for table in tables.values()])
-    chosen = choose(cells, usable, usable.index.to_numpy(), len(rows))
+    chosen = select_results(cells, usable, usable.index.to_numpy(), len(rows))
     if samples["sample_id"].isna().any():
         samples = with_ids(samples, times(cells, headers).take(rows).reset_index(drop=True))
     _note_repeats(cells, samples, rows, headers)
@@ -101,7 +101,7 @@ def _headings(cells: Cells, matched: set[str]) -> dict[str, AnalyteHeader]:
         if header in {*matched, METHANE_NOTE} or (target and not analyte_called(target)):
             continue
         name = parse_name(header)
-        if code := COLUMN.fullmatch(header):
+        if code := RDB_COLUMN.fullmatch(header):
             name = parse_name(defined.get(code[2], "")) if code[1] in "pP" else Name(role="qualifier")
         heading = (
             corrected(cells, AnalyteHeader(header, name), target, unit)
@@ -116,10 +116,10 @@ def _with_units_row(cells: Cells, heading: AnalyteHeader) -> AnalyteHeader:
     name, text = heading.name, cells.units.get(heading.key)
     if not (text and name.is_result and name.analyte and name.analyte.unit) or heading.corrected:
         return heading
-    said = parse_unit(text) or Name(unit=name.unit or OTHER_UNIT)
-    if name.unit and said.unit and name.unit.size != said.unit.size:
-        raise which_unit(cells, heading, f"has {text} below it", (name.unit.name, said.unit.name))
-    return replace(heading, name=replace(name, unit=said.unit, basis=said.basis or name.basis))
+    parsed = parse_unit(text) or Name(unit=name.unit or OTHER_UNIT)
+    if name.unit and parsed.unit and name.unit.size != parsed.unit.size:
+        raise unit_question(cells, heading, f"has {text} below it", (name.unit.name, parsed.unit.name))
+    return replace(heading, name=replace(name, unit=parsed.unit, basis=parsed.basis or name.basis))
 
 
 def _as_exported(headings: dict[str, AnalyteHeader]) -> dict[str, AnalyteHeader]:
@@ -148,7 +148,7 @@ def _result_columns(cells: Cells, headings: Mapping[str, AnalyteHeader]) -> dict
                 cells.notes.append(f'"{header}" is not read as {name.analyte.name}: {why}.')
             else:
                 columns[header] = ResultMetadata()
-    note_look_alikes(cells, [header for header in look_alikes if not COLUMN.fullmatch(header)])
+    note_look_alikes(cells, [header for header in look_alikes if not RDB_COLUMN.fullmatch(header)])
     for header, heading in headings.items():
         if heading.name.role and heading.name.understood:
             for result in _described_by(cells, header, headings, list(columns)):
@@ -161,7 +161,7 @@ def _described_by(
 ) -> list[str]:
     """The columns of results to which a column of qualifiers, limits or units belongs."""
     name = headings[header].name
-    if code := COLUMN.fullmatch(header):
+    if code := RDB_COLUMN.fullmatch(header):
         return [result for result in results if result[1:] == code[2]]
     if name.analyte:
         same = [result for result in results if headings[result].name.analyte == name.analyte]
@@ -182,26 +182,28 @@ def _described_by(
     return []
 
 
-def _ask_about_rivals(
+def _ask_about_duplicates(
     cells: Cells, tables: Mapping[str, pd.DataFrame], headings: Mapping[str, AnalyteHeader]
 ) -> None:
     """Two columns with an equal claim to an analyte must agree, unless they are declared as measuring it."""
-    claims: dict[tuple[int, int], list[str]] = {}
+    candidates: dict[tuple[int, int], list[str]] = {}
     for header, table in tables.items():
-        if len(table) and not headings[header].mapped and not COLUMN.fullmatch(header):
-            claims.setdefault((table["analyte"].iloc[0], table["rank"].iloc[0]), []).append(header)
-    for (position, _), rivals in claims.items():
+        if len(table) and not headings[header].mapped and not RDB_COLUMN.fullmatch(header):
+            candidates.setdefault((table["analyte"].iloc[0], table["rank"].iloc[0]), []).append(header)
+    for (position, _), duplicates in candidates.items():
         analyte = list(REPORTED.values())[position]
-        if len(rivals) == 1:
+        if len(duplicates) == 1:
             continue
-        values = pd.concat([tables[header]["value"] for header in rivals]).groupby(level=0)
+        values = pd.concat([tables[header]["value"] for header in duplicates]).groupby(level=0)
         if (values.max() != values.min()).any():
-            choices = {f'"{one}"': {other: IGNORE for other in rivals if other != one} for one in rivals[:8]}
+            choices = {
+                f'"{one}"': {other: IGNORE for other in duplicates if other != one} for one in duplicates[:8]
+            }
             choices["both, as replicates" if analyte.name == "CH4" else "their mean"] = dict.fromkeys(
-                rivals, analyte.name
+                duplicates, analyte.name
             )
             raise cells.question(
-                f"{listed(rivals)} could each be {analyte.label.lower()}, and they differ. Which is it?",
+                f"{listed(duplicates)} could each be {analyte.label.lower()}, and they differ. Which is it?",
                 choices,
             )
 
@@ -222,7 +224,7 @@ def _no_analytes(cells: Cells) -> str:
         if len(named) > 1:
             return (
                 f'{cells.name} lists analytes down the column "{header}". If each row is one result, map two '
-                f"columns: {_BOTH}. If each sample has a column of its own, put its name at the top."
+                f"columns: {_LONG_MAPPING}. If each sample has a column of its own, put its name at the top."
             )
     return " ".join(
         [

@@ -205,6 +205,7 @@ _ROWS = st.tuples(
 ).map(",".join)
 
 
+@pytest.mark.slow
 @given(st.lists(_ROWS, max_size=25))
 def test_rows_are_accounted_for_and_their_order_is_no_matter(rows):
     rows = ["A,Sodium,9,mg/L", "A,Calcium,9,mg/L", *rows]

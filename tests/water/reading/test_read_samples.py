@@ -126,6 +126,7 @@ def test_portal_wqx3(both):
     assert "Surface water: 5 samples" in " ".join(reading.notes)
 
 
+@pytest.mark.slow
 def test_nwis(both):
     reading, raw = both("formats/nwis_wide.rdb", sep="\t", comment="#")
     raw = raw.iloc[1:]
@@ -221,6 +222,7 @@ def test_a_clean_export_reads_back_the_same(extension):
     pd.testing.assert_frame_equal(again.own, reading.own)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", [".csv", ".xlsx"])
 def test_a_scored_export_reads_back_the_same(extension):
     reading = read_samples(LAB)
@@ -233,6 +235,7 @@ def test_a_scored_export_reads_back_the_same(extension):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -283,6 +286,7 @@ _CELLS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.data())
 def test_any_table_is_read_or_refused_by_name(data):

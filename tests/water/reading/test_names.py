@@ -100,30 +100,28 @@ def test_colorado_names(reference):
     }
 
 
-_PIECES = [
-    "Ca",
-    "mg",
-    "/",
-    "L",
-    " ",
-    "as",
-    "CaCO3",
-    "T",
-    "°",
-    "alk",
-    "HCO3",
-    "(",
-    "+",
-    "2",
-    "unit",
-    "ph",
-    "%",
-]
+_FRACTIONS = {"": "", "Dissolved": "dissolved", "filtered": "dissolved", "Total": "total"}
 
 
-@given(st.text() | st.lists(st.sampled_from(_PIECES), max_size=8).map("".join))
-def test_any_text_is_a_name_or_not(text):
-    name, unit = parse_name(text), parse_unit(text)
-    assert not (name.is_result and name.is_look_alike)
-    assert not name.is_result or preference(name) >= 0
-    assert unit is None or unit.unit is not None
+@given(
+    st.sampled_from(["CH4", "Ca", "Cl", "Mg", "Na", "SO4", "Ba", "Fe", "Mn"]),
+    st.sampled_from(["name", "label"]),
+    st.sampled_from(list(_FRACTIONS)),
+    st.sampled_from(["mg/L", "ug/L", "mmol/L", "ppb"]),
+    st.sampled_from(["{0}, {1} ({2})", "{1} {0} [{2}]", "{0}_{1}_{2}"]),
+    st.sampled_from([str, str.upper, str.lower]),
+)
+def test_a_name_gives_back_its_parts_and_an_unknown_word_spoils_it(
+    analyte, called, fraction, unit, form, case
+):
+    text = case(form.format(getattr(REPORTED[analyte], called), fraction, unit))
+    name = parse_name(text)
+    assert name.is_result
+    assert (name.analyte.name, name.fraction, name.unit.name) == (analyte, _FRACTIONS[fraction], unit)
+    assert parse_name(f"{text} sediment").is_look_alike
+
+
+@given(st.text())
+def test_a_word_that_is_not_understood_makes_any_text_neither_result_nor_unit(text):
+    assert not parse_name(f"sediment {text}").is_result
+    assert parse_unit(f"sediment {text}") is None

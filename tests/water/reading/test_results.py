@@ -81,6 +81,7 @@ def test_detection_conditions_of_the_portal(reference):
     assert {name: qualifier(name) for name in conditions.index} == expected.to_dict()
 
 
+@pytest.mark.slow
 @given(st.text(max_size=12) | st.text("<>0123456789.,-+eE NDUJ()%", max_size=9))
 def test_any_cell_gives_a_value_or_a_named_problem(text):
     try:
