@@ -10,7 +10,7 @@ import pydeck as pdk
 from leakcore.campaign.expected_finds import OLDEST_FIRST, PLAN, RANDOM
 from leakcore.campaign.plan import Plan
 from leakcore.ui.figures.map_layers import labels_layer, paths_layer, points_layer
-from leakcore.ui.figures.style import BLUE, GREY, ORANGE, SKY, Style, rgba
+from leakcore.ui.figures.style import BLUE, GREY, ORANGE, SKY, Style, band, faded
 
 _CHOICES = {PLAN: (BLUE, "solid"), OLDEST_FIRST: (ORANGE, "dash"), RANDOM: (GREY, "dot")}
 _SAMPLE, _NEAR = Style(BLUE, 4.5), Style(BLUE, 9, hollow=True)
@@ -27,15 +27,7 @@ def yield_curve(plan: Plan) -> go.Figure:
     for choice, line in plan.outlook.curve.groupby("choice", sort=False):
         colour, dash = _CHOICES[choice]
         if choice == PLAN:
-            figure.add_scatter(
-                x=[*line["visits"], *line["visits"][::-1]],
-                y=[*line["high"], *line["low"][::-1]],
-                fill="toself",
-                fillcolor="rgba({}, {}, {}, 0.18)".format(*rgba(colour)),
-                mode="none",
-                hoverinfo="skip",
-                showlegend=False,
-            )
+            figure.add_trace(band(line["visits"], line, faded(colour, 0.18)))
         figure.add_scatter(
             x=line["visits"],
             y=line["expected"],
@@ -56,10 +48,10 @@ def plan_layers(plan: Plan, dark: bool) -> tuple[list[pdk.Layer], Mapping[str, S
     places = stops[["longitude", "latitude"]].to_numpy(float)
     paths = [places[rows] for rows in stops.groupby("trip").indices.values()]
     starts = stops[stops["stop"] == 1] if len(paths) <= _LABELLED_TRIPS else stops[:0]
-    lettering = (SKY, "#11161d") if dark else (BLUE, "#ffffff")
+    names = (f"Trip {trip}" for trip in starts["trip"])
     layers = [
         paths_layer("trips", paths, cycle([GREY])),
-        labels_layer("trip names", starts, (f"Trip {trip}" for trip in starts["trip"]), *lettering),
+        labels_layer("trip names", starts, names, SKY if dark else BLUE, dark),
     ]
     if plan.water is None or plan.water.empty:
         return layers, {}

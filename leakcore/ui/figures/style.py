@@ -1,6 +1,6 @@
-"""Axes, and colours that stay distinct with colour blindness (after Okabe and Ito)."""
+"""What all figures share: layout, marks, and colour-blind-safe colours (after Okabe and Ito)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -8,18 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.graph_objects import Figure
 from plotly.subplots import make_subplots
 
 from leakcore.water import statuses
 from leakcore.wells.calibration import LOW, NOT_SCORED, OUTSIDE_MODEL, TEST_FIRST, TEST_NEXT, WATCH
-
-BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
-ORANGE, VERMILION, PURPLE = "#e69f00", "#d55e00", "#cc79a7"
-GREY, CRIMSON = "#8b95a1", "#c81e3c"
-CATEGORICAL = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, GREY, YELLOW)
-SHADES = ("#1b7fd61e", "#1b7fd650", "#1b7fd688", "#1b7fd6c0", "#1b7fd6ff")
-"""From few to many. They grow more opaque, so that they run the same way on a light and a dark page."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +23,13 @@ class Style:
     hollow: bool = False
 
 
+BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
+ORANGE, VERMILION, PURPLE = "#e69f00", "#d55e00", "#cc79a7"
+GREY, CRIMSON = "#8b95a1", "#c81e3c"
+CATEGORICAL = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, GREY, YELLOW)
+SHADES = ("#1b7fd61e", "#1b7fd650", "#1b7fd688", "#1b7fd6c0", "#1b7fd6ff")
+"""From few to many. They grow more opaque, so that they run the same way on a light and a dark page."""
+
 TIER_STYLES: Mapping[str, Style] = MappingProxyType(
     {
         TEST_FIRST: Style(CRIMSON, 5.5),
@@ -41,16 +40,6 @@ TIER_STYLES: Mapping[str, Style] = MappingProxyType(
         NOT_SCORED: Style(GREY, 2.6, hollow=True),
     }
 )
-
-
-def rgba(colour: str, alpha: int = 255) -> list[int]:
-    """A colour as a map layer takes it. A colour's own alpha, if it has one, wins.
-
-    >>> rgba("#0072b2", 128)
-    [0, 114, 178, 128]
-    """
-    return [*bytes.fromhex(colour.removeprefix("#")), alpha][:4]
-
 
 STATUS_STYLES: Mapping[str, Style] = MappingProxyType(
     {
@@ -72,27 +61,13 @@ THIS_SAMPLE = {
 _BACKDROP_POINTS = 500
 
 
-def status_colour(likelihood: float) -> str:
-    """The colour of the status that a likelihood gives."""
-    return STATUS_STYLES[statuses.statuses(np.array([likelihood]), np.array([False]))[0]].colour
+def rgba(colour: str, alpha: int = 255) -> list[int]:
+    """A colour as a map layer takes it. A colour's own alpha, if it has one, wins.
 
-
-def backdrop(samples: pd.DataFrame) -> list[tuple[str, pd.DataFrame, dict[str, object]]]:
-    """A file's low-methane and high-methane samples, each thinned evenly, with a name and a marker."""
-    looks = (("low methane", GREY, 0.35), ("high methane", BLUE, 0.85))
-    layers = []
-    for members, (name, colour, opacity) in zip(statuses.methane_classes(samples), looks, strict=True):
-        rows = np.flatnonzero(members)
-        thinned = samples.iloc[rows[:: len(rows) // _BACKDROP_POINTS + 1]]
-        layers.append((name, thinned, {"color": colour, "opacity": opacity, "size": 5}))
-    return layers
-
-
-def framed(figure: Figure, height: int, top: int = 36) -> Figure:
-    """Tight margins, and the legend in a row above the plot."""
-    legend = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
-    margin = {"l": 10, "r": 10, "t": top, "b": 10}
-    return figure.update_layout(template="plotly_white", height=height, margin=margin, legend=legend)
+    >>> rgba("#0072b2", 128)
+    [0, 114, 178, 128]
+    """
+    return [*bytes.fromhex(colour.removeprefix("#")), alpha][:4]
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -102,6 +77,18 @@ def faded(colour: str, opacity: float) -> str:
     'rgba(0,114,178,0.2)'
     """
     return "rgba({},{},{},{})".format(*rgba(colour)[:3], opacity)
+
+
+def status_colour(likelihood: float) -> str:
+    """The colour of the status that a likelihood gives."""
+    return STATUS_STYLES[statuses.statuses(np.array([likelihood]), np.array([False]))[0]].colour
+
+
+def framed(figure: go.Figure, height: int, top: int = 36) -> go.Figure:
+    """Tight margins, and the legend in a row above the plot."""
+    legend = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
+    margin = {"l": 10, "r": 10, "t": top, "b": 10}
+    return figure.update_layout(template="plotly_white", height=height, margin=margin, legend=legend)
 
 
 def panels(titles: Sequence[str], height: int, columns: int | None = None, **options: Any) -> go.Figure:
@@ -123,9 +110,28 @@ def whiskers(table: pd.DataFrame, middle: str = "value") -> dict[str, Any]:
     return {"array": above, "arrayminus": below, "color": GREY, "thickness": 1.3, "width": 3}
 
 
+def band(x: Iterable[float], table: pd.DataFrame, colour: str) -> go.Scatter:
+    """The area between a table's `low` and its `high`."""
+    x, y = list(x), [*table["high"], *table["low"][::-1]]
+    return go.Scatter(
+        x=x + x[::-1], y=y, mode="none", fill="toself", fillcolor=colour, showlegend=False, hoverinfo="skip"
+    )
+
+
 def diagonal(end: float = 1.0, name: str = "") -> go.Scatter:
     """The dotted line on which x equals y."""
     line = {"color": GREY, "dash": "dot", "width": 1.3}
     return go.Scatter(
         x=[0, end], y=[0, end], mode="lines", line=line, name=name, showlegend=bool(name), hoverinfo="skip"
     )
+
+
+def backdrop(samples: pd.DataFrame) -> list[tuple[str, pd.DataFrame, dict[str, object]]]:
+    """A file's low-methane and high-methane samples, each thinned evenly, with a name and a marker."""
+    looks = (("low methane", GREY, 0.35), ("high methane", BLUE, 0.85))
+    layers = []
+    for members, (name, colour, opacity) in zip(statuses.methane_classes(samples), looks, strict=True):
+        rows = np.flatnonzero(members)
+        thinned = samples.iloc[rows[:: len(rows) // _BACKDROP_POINTS + 1]]
+        layers.append((name, thinned, {"color": colour, "opacity": opacity, "size": 5}))
+    return layers

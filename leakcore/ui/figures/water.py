@@ -14,10 +14,12 @@ from leakcore.ui.figures.style import (
     GREY,
     GROUP_COLOURS,
     LIKELIHOOD_AXIS,
+    SKY,
     STATUS_STYLES,
     THIS_SAMPLE,
     VERMILION,
     backdrop,
+    faded,
     framed,
     status_colour,
 )
@@ -28,7 +30,22 @@ from leakcore.water.features import Feature, feature_values, measured
 from leakcore.water.model import BINS, Background
 from leakcore.water.quality import ANIONS, CATIONS, milliequivalents
 
-_DASHED = {"dash": "dot", "color": GREY, "width": 1.5}
+_FEATURES_SHOWN = 12
+_DOTTED = {"dash": "dot", "color": GREY, "width": 1.5}
+
+# The Piper diagram: the height of a triangle of side 1, and the gap between the two.
+_RISE, _GAP = np.sqrt(3) / 2, 0.2
+_PIPER_LABELS = (
+    ("Ca", 0.0, -0.07),
+    ("Na + K", 0.92, -0.07),
+    ("Mg", 0.42, _RISE + 0.04),
+    ("HCO3", 1.1 + _GAP, -0.07),
+    ("Cl", 2 + _GAP, -0.07),
+    ("SO4", 1.6 + _GAP, _RISE + 0.04),
+    ("Ca-HCO3", 0.4 + _GAP / 2, _RISE * (1.22 + _GAP)),
+    ("Na-Cl", 1.58 + _GAP / 2, _RISE * (1.2 + _GAP)),
+    ("Ca-SO4", 1 + _GAP / 2, _RISE * (2.08 + _GAP)),
+)
 
 
 def vote_figure(row: pd.Series) -> Figure:
@@ -42,7 +59,7 @@ def vote_figure(row: pd.Series) -> Figure:
         hoverinfo="skip",
     )
     for at, name in ((statuses.POSSIBLY_AT, "possibly"), (statuses.LIKELY_AT, "likely")):
-        figure.add_vline(at, line=_DASHED, annotation_text=name, annotation_position="top")
+        figure.add_vline(at, line=_DOTTED, annotation_text=name, annotation_position="top")
     return framed(figure, 190, top=24).update_xaxes(LIKELIHOOD_AXIS)
 
 
@@ -92,7 +109,7 @@ def pairs_figure(votes: Sequence[PairVote], samples: pd.DataFrame, position: int
             *((name, values, {"mode": "markers", "marker": marker}) for name, values, marker in layers),
             (
                 "decision line",
-                _line(vote, side),
+                _decision_line(vote, side),
                 {"mode": "lines", "line": {"color": BLUE, "width": 2}},
             ),
             ("this sample", here, {"mode": "markers", "marker": THIS_SAMPLE}),
@@ -102,7 +119,7 @@ def pairs_figure(votes: Sequence[PairVote], samples: pd.DataFrame, position: int
             legend = {"name": name, "legendgroup": name, "showlegend": number == 0}
             points = {"x": x.astype(np.float32), "y": y.astype(np.float32)}
             figure.add_scatter(
-                **points, **legend, **look, **cell, fillcolor="rgba(86,180,233,0.16)", hoverinfo="x+y"
+                **points, **legend, **look, **cell, fillcolor=faded(SKY, 0.16), hoverinfo="x+y"
             )
         for update, feature, span in zip(
             (figure.update_xaxes, figure.update_yaxes), vote.features, np.c_[low, high], strict=True
@@ -135,7 +152,7 @@ def history_figure(site: pd.DataFrame, position: int) -> Figure:
         )
     for level in (statuses.HIGH_METHANE, statuses.DANGEROUS_METHANE):
         figure.add_hline(
-            level, line=_DASHED, annotation_text=f"{level:g} mg/L", annotation_position="top left"
+            level, line=_DOTTED, annotation_text=f"{level:g} mg/L", annotation_position="top left"
         )
     top = 1.15 * max(site["CH4"].max(), statuses.DANGEROUS_METHANE)
     figure.update_yaxes(title_text=ANALYTES["CH4"].title, range=[-0.05 * top, top])
@@ -163,29 +180,15 @@ def _natural_side(vote: PairVote, low: np.ndarray, high: np.ndarray) -> np.ndarr
     corners = np.array([low, (high[0], low[1]), high, (low[0], high[1]), low])
     odds, kept = _log_odds(vote, corners), []
     for start, end, before, after in zip(corners, corners[1:], odds, odds[1:], strict=False):
-        kept += [start] * bool(before >= 0)
+        if before >= 0:
+            kept.append(start)
         if before * after < 0:
             kept.append(start + (end - start) * before / (before - after))
     return np.reshape(kept, (-1, 2))
 
 
-def _line(vote: PairVote, side: np.ndarray) -> np.ndarray:
+def _decision_line(vote: PairVote, side: np.ndarray) -> np.ndarray:
     return side[np.abs(_log_odds(vote, side)) < 1e-9]
-
-
-_RISE = np.sqrt(3) / 2
-_GAP = 0.2
-_LABELS = (
-    ("Ca", 0.0, -0.07),
-    ("Na + K", 0.92, -0.07),
-    ("Mg", 0.42, _RISE + 0.04),
-    ("HCO3", 1.1 + _GAP, -0.07),
-    ("Cl", 2 + _GAP, -0.07),
-    ("SO4", 1.6 + _GAP, _RISE + 0.04),
-    ("Ca-HCO3", 0.4 + _GAP / 2, _RISE * (1.22 + _GAP)),
-    ("Na-Cl", 1.58 + _GAP / 2, _RISE * (1.2 + _GAP)),
-    ("Ca-SO4", 1 + _GAP / 2, _RISE * (2.08 + _GAP)),
-)
 
 
 def piper_points(samples: pd.DataFrame) -> np.ndarray:
@@ -205,13 +208,13 @@ def piper_figure(samples: pd.DataFrame, position: int) -> Figure | None:
         return None
     figure = Figure()
     for steps, width in (([0.2, 0.4, 0.6, 0.8], 0.3), ([0.0, 1.0], 1.2)):
-        x, y = _grid(steps)
+        x, y = _piper_grid(steps)
         figure.add_scatter(x=x, y=y, mode="lines", line={"color": GREY, "width": width}, showlegend=False)
     layers = [(name, piper_points(part), marker) for name, part, marker in backdrop(samples)]
     for name, points, marker in [*layers, ("this sample", here, THIS_SAMPLE)]:
         x, y = points.reshape(2, -1).astype(np.float32)
         figure.add_scatter(x=x, y=y, name=name, mode="markers", marker=marker)
-    for label, x, y in _LABELS:
+    for label, x, y in _PIPER_LABELS:
         figure.add_annotation(x=x, y=y, text=label, showarrow=False)
     figure.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x")
     return framed(figure, 480).update_layout(hovermode=False)
@@ -226,7 +229,7 @@ def _diamond(sodium: np.ndarray, strong_acids: np.ndarray) -> np.ndarray:
     return np.array([(1 + _GAP + sodium + strong_acids) / 2, _RISE * (1 + _GAP + strong_acids - sodium)])
 
 
-def _grid(steps: list[float]) -> np.ndarray:
+def _piper_grid(steps: list[float]) -> np.ndarray:
     """Lines of equal share, with a blank between one and the next."""
     lines = []
     for step in steps:
@@ -236,9 +239,6 @@ def _grid(steps: list[float]) -> np.ndarray:
                 lines.append(_triangle(right, top, shift))
         lines += [_diamond(level, whole), _diamond(whole, level)]
     return np.hstack(lines)
-
-
-_FEATURES_SHOWN = 12
 
 
 def frequency_figure(frequency: pd.DataFrame) -> Figure:

@@ -54,7 +54,23 @@ def render_report(title: str, subtitle: str, sections: Sequence[Section], *, syn
 
 
 def write_report(path: str | Path, html: str) -> None:
-    """Save a rendered report, whole or not at all."""
+    """Save a report, whole or not at all.
+
+    Parameters
+    ----------
+    path : str or Path
+        A name that ends in .html or .htm, in a folder that exists. Any other raises `LeakcoreError`.
+    html : str
+        What `wells_report` or `water_report` returns.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     write_report(Path(folder, "report.html"), "<h1>Studies</h1>")
+    ...     Path(folder, "report.html").read_text()
+    '<h1>Studies</h1>'
+    """
     check_report_path(path)
     write_atomically(path, html.encode())
 

@@ -20,8 +20,9 @@ from leakcore.wells.studies.evaluation import Evaluation, named, signed
 from leakcore.wells.studies.importance import FORESTS, Importance
 from leakcore.wells.studies.measures import FALSE_ALARMS, RATES, SETS
 
-_FEW_SERIOUS, _CHOICES_SHOWN = 50, 5
-_TITLES = [f"{name.capitalize()} set" for name in SETS]
+_FEW_SERIOUS = 50
+_CHOICES_SHOWN = _FEATURES_NAMED = 5
+_SET_TITLES = [f"{name.capitalize()} set" for name in SETS]
 
 
 def classifier_blocks(evaluation: Evaluation) -> list[Block]:
@@ -49,14 +50,14 @@ def classifier_blocks(evaluation: Evaluation) -> list[Block]:
     )
     return [
         *blocks,
-        Chart("Rates, without resampling", _rates(study, False), rates),
+        Chart("Rates, without resampling", _rates_figure(study, False), rates),
         Chart(
             f"Rates, {resampled}",
-            _rates(study, True),
+            _rates_figure(study, True),
             "Resampling trades specificity (other wells cleared) for sensitivity (serious wells flagged). "
             "Precision is the share of flagged wells that were serious.",
         ),
-        Chart("ROC curves", _curves(study, resampled), curves),
+        Chart("ROC curves", _roc_figure(study, resampled), curves),
         _confusion_table(study, False, "without resampling"),
         _confusion_table(study, True, resampled),
     ]
@@ -78,8 +79,8 @@ def _choice_table(choices: Choices, evaluation: Evaluation) -> Table:
     )
 
 
-def _rates(study: ClassifierStudy, resampled: bool) -> go.Figure:
-    figure = panels(_TITLES, 350, shared_yaxes=True, horizontal_spacing=0.015)
+def _rates_figure(study: ClassifierStudy, resampled: bool) -> go.Figure:
+    figure = panels(_SET_TITLES, 350, shared_yaxes=True, horizontal_spacing=0.015)
     for column, name in enumerate(SETS, 1):
         scores = study.scores[(study.scores["resampled"] == resampled) & (study.scores["set"] == name)]
         cells = scores[[*RATES, "auc"]]
@@ -90,7 +91,7 @@ def _rates(study: ClassifierStudy, resampled: bool) -> go.Figure:
             text=cells.map(lambda value: "" if pd.isna(value) else f"{value:.2f}"),
             texttemplate="%{text}",
             textfont={"size": 12, "color": "#1c2733"},
-            colorscale=["#f4f8fb", "#56b4e9"],
+            colorscale=["#f4f8fb", SKY],
             zmin=0,
             zmax=1,
             showscale=False,
@@ -105,8 +106,8 @@ def _rates(study: ClassifierStudy, resampled: bool) -> go.Figure:
     )
 
 
-def _curves(study: ClassifierStudy, resampled: str) -> go.Figure:
-    titles = [f"{title}, {how}" for how in ("no resampling", resampled) for title in _TITLES]
+def _roc_figure(study: ClassifierStudy, resampled: str) -> go.Figure:
+    titles = [f"{title}, {how}" for how in ("no resampling", resampled) for title in _SET_TITLES]
     figure = panels(
         titles, 660, len(SETS), shared_yaxes=True, horizontal_spacing=0.025, vertical_spacing=0.11
     )
@@ -150,16 +151,13 @@ def _confusion_table(study: ClassifierStudy, resampled: bool, how: str) -> Table
     return Table(f"Confusion matrices, {how}", pd.DataFrame(rows), reading)
 
 
-_NAMED = 5
-
-
 def importance_blocks(evaluation: Evaluation) -> list[Block]:
     """The paper's Figure 12, with permutation importance beside it."""
     study, available = evaluation.importance, evaluation.split.counts["wells"].drop("test").sum()
     clear = study.shuffled[study.shuffled["low"] > 0].sort_values("value", ascending=False).index
     summary = f'The forests lean most on "{study.forest["value"].idxmax()}". '
     if len(clear):
-        summary += f"On held-out wells, the model loses most without: {', '.join(clear[:_NAMED])}."
+        summary += f"On held-out wells, the model loses most without: {', '.join(clear[:_FEATURES_NAMED])}."
     else:
         summary += "On held-out wells, no one property clearly matters by itself."
     sample = "" if study.forest_wells == available else f" in a sample of {study.forest_wells:,} wells"
@@ -169,10 +167,10 @@ def importance_blocks(evaluation: Evaluation) -> list[Block]:
         "loses when one property is shuffled; grey bars are within noise, allowing for how many are "
         "compared. Properties that repeat each other share their credit. Neither shows a cause."
     )
-    return [Note(summary), Chart("What the model relies on", _figure(study), reading)]
+    return [Note(summary), Chart("What the model relies on", _importance_figure(study), reading)]
 
 
-def _figure(study: Importance) -> go.Figure:
+def _importance_figure(study: Importance) -> go.Figure:
     order = study.forest["value"].argsort().to_numpy()
     forest, shuffled = study.forest.iloc[order], study.shuffled.iloc[order]
     titles = ["Random forest importance", "AUC lost on held-out wells"]

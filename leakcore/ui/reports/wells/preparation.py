@@ -28,7 +28,28 @@ from leakcore.wells.studies.imputation import CrossPlot, Histogram, ImputationSt
 from leakcore.wells.studies.measures import SETS
 from leakcore.wells.studies.resampling import RATIOS, SWEEP_TREES, Sweep, crossing
 
-_USES = ("Fitting; finding the ratio", "Tuning; with the training set, comparing members", "Reporting only")
+_SET_USES = (
+    "Fitting; finding the ratio",
+    "Tuning; with the training set, comparing members",
+    "Reporting only",
+)
+
+_HISTOGRAMS_IN_A_ROW = 3
+_TICKS = {"0": 0, "10": 10, "100": 100, "1k": 1e3, "10k": 1e4, "100k": 1e5, "1M": 1e6, "100M": 1e8}
+_LOG_AXIS = {"tickvals": np.log1p(list(_TICKS.values())), "ticktext": list(_TICKS)}
+"""An axis of log(1 + value), which has a place for zero."""
+
+_SWEEP_LINES = {
+    "sensitivity": ("Sensitivity", ORANGE, "solid"),
+    "specificity": ("Specificity", BLUE, "solid"),
+    "accuracy": ("Accuracy", GREEN, "dot"),
+    "auc": ("AUC", PURPLE, "dash"),
+}
+_DROPPING_RULES = {
+    "random": "At random (this model)",
+    "gappiest": "Gappiest first (the paper)",
+    "observed": "Really serious",
+}
 
 
 def split_blocks(evaluation: Evaluation) -> list[Block]:
@@ -44,7 +65,7 @@ def split_blocks(evaluation: Evaluation) -> list[Block]:
                 f"{row.wells - row.serious:,} ({1 - row.serious / row.wells:.1%})"
                 for row in counts.itertuples()
             ],
-            "Used for": _USES,
+            "Used for": _SET_USES,
         }
     )
     reading = (
@@ -55,13 +76,13 @@ def split_blocks(evaluation: Evaluation) -> list[Block]:
     where = f"The three sets should cover the same ground.{shown}"
     return [
         Table("The three sets", table, reading),
-        Chart("Where the wells are", _maps(places), where)
+        Chart("Where the wells are", _split_figure(places), where)
         if len(places)
         else Note("No well has a location to map."),
     ]
 
 
-def _maps(places: pd.DataFrame) -> go.Figure:
+def _split_figure(places: pd.DataFrame) -> go.Figure:
     figure = panels([name.capitalize() for name in SETS], 520, shared_yaxes=True, horizontal_spacing=0.02)
     size = 6 if len(places) < 1500 else 3.5
     stretch = 1 / np.cos(np.radians(places["latitude"].mean()))
@@ -86,10 +107,7 @@ def _maps(places: pd.DataFrame) -> go.Figure:
                 col=column,
             )
     figure.update_xaxes(
-        title_text="Longitude",
-        range=[low[0] - margin, high[0] + margin],
-        showgrid=True,
-        zeroline=False,
+        title_text="Longitude", range=[low[0] - margin, high[0] + margin], showgrid=True, zeroline=False
     )
     figure.update_yaxes(
         title_text="Latitude",
@@ -98,8 +116,7 @@ def _maps(places: pd.DataFrame) -> go.Figure:
         scaleratio=stretch,
         col=1,
     )
-    figure.update_layout(xaxis2_matches="x", xaxis3_matches="x")
-    return figure.update_layout(legend_itemsizing="constant")
+    return figure.update_layout(xaxis2_matches="x", xaxis3_matches="x", legend_itemsizing="constant")
 
 
 def _borders(low: np.ndarray, high: np.ndarray) -> dict[str, np.ndarray]:
@@ -112,20 +129,14 @@ def _borders(low: np.ndarray, high: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip("xy", np.concatenate(points).T, strict=True))
 
 
-_HISTOGRAMS_IN_A_ROW = 3
-_TICKS = {"0": 0, "10": 10, "100": 100, "1k": 1e3, "10k": 1e4, "100k": 1e5, "1M": 1e6, "100M": 1e8}
-_LOGARITHMIC = {"tickvals": np.log1p(list(_TICKS.values())), "ticktext": list(_TICKS)}
-"""An axis of log(1 + value), which has a place for zero."""
-
-
 def imputation_blocks(evaluation: Evaluation) -> list[Block]:
     """The paper's Figure 9, and the histograms of its Figure 7."""
     study = evaluation.imputation
     blocks: list[Block] = [
-        Note(_summary(study)),
+        Note(_imputation_summary(study)),
         Chart(
             "Correlations and missing shares",
-            _matrices(study),
+            _correlation_figure(study),
             "Below the diagonal: the correlation of normal scores, with the label in the last row. Above "
             "it: the share of wells that lack either property. The lower halves should look alike.",
         ),
@@ -134,17 +145,17 @@ def imputation_blocks(evaluation: Evaluation) -> list[Block]:
         reading = (
             "Imputed wells should lie in the same cloud as recorded ones. The figures are rank correlations."
         )
-        blocks.append(Chart("Cross-plots", _cross_plots(study.cross_plots), reading))
+        blocks.append(Chart("Cross-plots", _cross_plot_figure(study.cross_plots), reading))
     if study.histograms:
         reading = (
             "The gappiest measurements, with imputed values stacked on recorded ones. Their shapes differ "
             "where the wells with gaps differ from the rest, for example by being older."
         )
-        blocks.append(Chart("Histograms", _histograms(study.histograms), reading))
+        blocks.append(Chart("Histograms", _histogram_figure(study.histograms), reading))
     return blocks
 
 
-def _summary(study: ImputationStudy) -> str:
+def _imputation_summary(study: ImputationStudy) -> str:
     missing, shifts = np.diag(study.missing_before)[:-1], study.shifts
     if not missing.any():
         return "The training set has no gaps, so imputation changes nothing."
@@ -160,7 +171,7 @@ def _summary(study: ImputationStudy) -> str:
     return f"{text} The imputer never sees the label."
 
 
-def _matrices(study: ImputationStudy) -> go.Figure:
+def _correlation_figure(study: ImputationStudy) -> go.Figure:
     names = [escape(name) for name in study.before.index]
     height = 260 + 19 * max(len(names), 8)
     figure = panels(
@@ -205,7 +216,7 @@ def _matrices(study: ImputationStudy) -> go.Figure:
     )
 
 
-def _cross_plots(plots: Sequence[CrossPlot]) -> go.Figure:
+def _cross_plot_figure(plots: Sequence[CrossPlot]) -> go.Figure:
     figure = panels(
         [f"{plot.before:.2f} before, {plot.after:.2f} after" for plot in plots], 400, horizontal_spacing=0.08
     )
@@ -216,7 +227,7 @@ def _cross_plots(plots: Sequence[CrossPlot]) -> go.Figure:
             update(title_text=escape(title), title_standoff=6, col=column)
             if is_skewed(points[axis]):
                 points[axis] = np.log1p(points[axis])
-                update(_LOGARITHMIC, col=column)
+                update(_LOG_AXIS, col=column)
         for imputed, (name, colour, symbol, size) in enumerate(kinds):
             rows = points["imputed"] == bool(imputed)
             figure.add_scatter(
@@ -235,7 +246,7 @@ def _cross_plots(plots: Sequence[CrossPlot]) -> go.Figure:
     return figure
 
 
-def _histograms(histograms: Sequence[Histogram]) -> go.Figure:
+def _histogram_figure(histograms: Sequence[Histogram]) -> go.Figure:
     rows = -(-len(histograms) // _HISTOGRAMS_IN_A_ROW)
     titles = [escape(each.title) for each in histograms]
     figure = panels(titles, 60 + 170 * rows, _HISTOGRAMS_IN_A_ROW, vertical_spacing=0.36 / rows)
@@ -257,22 +268,9 @@ def _histograms(histograms: Sequence[Histogram]) -> go.Figure:
                 col=column,
             )
         if each.logarithmic:
-            figure.update_xaxes(_LOGARITHMIC, row=row, col=column)
+            figure.update_xaxes(_LOG_AXIS, row=row, col=column)
     figure.update_yaxes(title_text="Wells", col=1)
     return figure.update_layout(barmode="stack", bargap=0.05, legend_traceorder="normal")
-
-
-_LINES = {
-    "sensitivity": ("Sensitivity", ORANGE, "solid"),
-    "specificity": ("Specificity", BLUE, "solid"),
-    "accuracy": ("Accuracy", GREEN, "dot"),
-    "auc": ("AUC", PURPLE, "dash"),
-}
-_RULES = {
-    "random": "At random (this model)",
-    "gappiest": "Gappiest first (the paper)",
-    "observed": "Really serious",
-}
 
 
 def resampling_blocks(evaluation: Evaluation) -> list[Block]:
@@ -294,7 +292,7 @@ def resampling_blocks(evaluation: Evaluation) -> list[Block]:
     return [
         Facts(facts),
         Chart("The ratio sweep", _sweep_figure(sweep), reading),
-        _dropping(evaluation.dropping),
+        _dropping_table(evaluation.dropping),
     ]
 
 
@@ -302,7 +300,7 @@ def _sweep_figure(sweep: Sweep) -> go.Figure:
     titles = ["Resampling within cross-validation (honest)", "Resampling before it (optimistic)"]
     figure = panels(titles, 420, shared_yaxes=True, horizontal_spacing=0.03)
     for column, rates in enumerate((sweep.within, sweep.before), 1):
-        for measure, (name, colour, dash) in _LINES.items():
+        for measure, (name, colour, dash) in _SWEEP_LINES.items():
             figure.add_scatter(
                 x=rates.index,
                 y=rates[measure],
@@ -328,7 +326,7 @@ def _sweep_figure(sweep: Sweep) -> go.Figure:
     return figure.update_layout(hovermode="x unified")
 
 
-def _dropping(rules: pd.DataFrame | None) -> Block:
+def _dropping_table(rules: pd.DataFrame | None) -> Block:
     if rules is None:
         return Note(
             "Every training well has as many gaps as any other, so the paper's rule for dropping rows is "
@@ -342,7 +340,7 @@ def _dropping(rules: pd.DataFrame | None) -> Block:
     fitted = rules.dropna(subset="auc")
     table = pd.DataFrame(
         {
-            "Rows dropped": rules.index.to_series().map(_RULES),
+            "Rows dropped": rules.index.to_series().map(_DROPPING_RULES),
             gappy: rules["gappy"].map("{:.1%}".format),
             complete: rules["complete"].map("{:.1%}".format),
             "AUC": fitted.apply(lambda row: "{auc:.2f} ({low:.2f} to {high:.2f})".format(**row), axis=1),

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from leakcore.metrics import Estimate, percent
-from leakcore.ui.figures.style import BLUE, GREY, ORANGE, diagonal, faded, panels, whiskers
+from leakcore.ui.figures.style import BLUE, GREY, ORANGE, band, diagonal, faded, panels, whiskers
 from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Table
 from leakcore.wells.calibration import (
     LOW,
@@ -23,7 +23,8 @@ from leakcore.wells.studies.evaluation import Evaluation, named, signed
 from leakcore.wells.studies.measures import Reliability
 from leakcore.wells.studies.validation import Transfer, Validation
 
-_RANGES = {
+_BUDGETS = (0.02, 0.1, 0.2, 0.5)
+_TIER_RANGES = {
     TEST_FIRST: f"above {TEST_FIRST_ABOVE}",
     TEST_NEXT: f"{TEST_NEXT_ABOVE} to {TEST_FIRST_ABOVE}",
     WATCH: f"{LOW_BELOW} to {TEST_NEXT_ABOVE}",
@@ -34,7 +35,7 @@ _RANGES = {
 def card_blocks(card: Card) -> list[Block]:
     """What every model can show, with or without studies."""
     ratio = Fact("Resampling ratio", f"{card.ratio:.2f}", named(card.settings.members))
-    facts = Facts([*auc_facts(card.auc, card.age_auc), wells_fact(card.wells, card.serious), ratio])
+    facts = Facts([*_auc_facts(card.auc, card.age_auc), _wells_fact(card.wells, card.serious), ratio])
     doubtful = card.auc.low <= 0.5 or (card.age_auc is not None and card.auc.value <= card.age_auc.value)
     source = f'Trained on {card.source}. It gives the probability of "{card.meaning}".'
     auc = "AUC is the chance that a serious well ranks above one that is not."
@@ -42,50 +43,8 @@ def card_blocks(card: Card) -> list[Block]:
         facts,
         Note(f"{card.skill()} {auc} {source}", "warning" if doubtful else "plain"),
         *(Note(caution, "warning") for caution in (*card.unused, *card.cautions())),
-        tier_table(card.tiers, card.meaning),
+        _tier_table(card.tiers, card.meaning),
     ]
-
-
-def auc_facts(auc: Estimate, age_auc: Estimate | None, repeats: int = 1) -> list[Fact]:
-    """The model's AUC, and the baseline that it must beat."""
-
-    def fact(label: str, estimate: Estimate | None) -> Fact:
-        if estimate is None:
-            return Fact(label, "none", "The file has no ages")
-        return Fact(
-            label, f"{estimate.value:.2f}", f"{estimate.low:.2f} to {estimate.high:.2f}; chance is 0.50"
-        )
-
-    over = f", mean of {repeats} runs" if repeats > 1 else ""
-    return [fact(f"AUC on held-out wells{over}", auc), fact("AUC of age alone", age_auc)]
-
-
-def wells_fact(wells: int, serious: int) -> Fact:
-    """How much there was to learn from."""
-    return Fact("Tested wells", f"{wells:,}", f"{serious:,} serious ({serious / wells:.1%})")
-
-
-def tier_table(rates: Sequence[TierRate], meaning: str) -> Table:
-    """The hit rate of each tier."""
-    rows = [
-        {
-            "Tier": each.tier,
-            "Balanced probability": _RANGES[each.tier],
-            "Wells": f"{each.wells:,}",
-            "Serious": f"{each.serious:,}",
-            "Hit rate": percent(each.rate.value) if each.rate else "no well fell here",
-            "95% interval": f"{percent(each.rate.low)} to {percent(each.rate.high)}" if each.rate else "",
-        }
-        for each in rates
-    ]
-    among = " All of them leaked, so these are shares of leaking wells, not of all wells." * (
-        meaning == IF_IT_LEAKS
-    )
-    reading = f"Each well was scored by a model that had not seen it.{among}"
-    return Table("How often each tier was right", pd.DataFrame(rows), reading)
-
-
-_BUDGETS = (0.02, 0.1, 0.2, 0.5)
 
 
 def finding_blocks(evaluation: Evaluation) -> list[Block]:
@@ -96,15 +55,10 @@ def finding_blocks(evaluation: Evaluation) -> list[Block]:
         f"{validation.sensitivity:.2f} / {validation.specificity:.2f}",
         "Serious wells flagged / others cleared, at 0.5",
     )
+    aucs = _auc_facts(skill.auc, skill.age_auc, validation.repeats)
     verdict, *others = (Note(finding.text, finding.tone) for finding in evaluation.findings())
     return [
-        Facts(
-            [
-                *auc_facts(skill.auc, skill.age_auc, validation.repeats),
-                wells_fact(skill.wells, skill.serious),
-                rates,
-            ]
-        ),
+        Facts([*aucs, _wells_fact(skill.wells, skill.serious), rates]),
         verdict,
         *(note for note in others if note.tone == "warning"),
         Chart(
@@ -145,7 +99,7 @@ def validation_blocks(evaluation: Evaluation) -> list[Block]:
     ]
     return [
         _transfer_table(trials),
-        tier_table(validation.tiers, evaluation.meaning),
+        _tier_table(validation.tiers, evaluation.meaning),
         Chart(
             "Reliability: what was predicted against what was found",
             _reliability_figure(reliability),
@@ -154,6 +108,44 @@ def validation_blocks(evaluation: Evaluation) -> list[Block]:
         ),
         Facts(briers),
     ]
+
+
+def _auc_facts(auc: Estimate, age_auc: Estimate | None, repeats: int = 1) -> list[Fact]:
+    """The model's AUC, and the baseline that it must beat."""
+
+    def fact(label: str, estimate: Estimate | None) -> Fact:
+        if estimate is None:
+            return Fact(label, "none", "The file has no ages")
+        return Fact(
+            label, f"{estimate.value:.2f}", f"{estimate.low:.2f} to {estimate.high:.2f}; chance is 0.50"
+        )
+
+    over = f", mean of {repeats} runs" if repeats > 1 else ""
+    return [fact(f"AUC on held-out wells{over}", auc), fact("AUC of age alone", age_auc)]
+
+
+def _wells_fact(wells: int, serious: int) -> Fact:
+    """How much there was to learn from."""
+    return Fact("Tested wells", f"{wells:,}", f"{serious:,} serious ({serious / wells:.1%})")
+
+
+def _tier_table(rates: Sequence[TierRate], meaning: str) -> Table:
+    """The hit rate of each tier."""
+    rows = [
+        {
+            "Tier": each.tier,
+            "Balanced probability": _TIER_RANGES[each.tier],
+            "Wells": f"{each.wells:,}",
+            "Serious": f"{each.serious:,}",
+            "Hit rate": percent(each.rate.value) if each.rate else "no well fell here",
+            "95% interval": f"{percent(each.rate.low)} to {percent(each.rate.high)}" if each.rate else "",
+        }
+        for each in rates
+    ]
+    reading = "Each well was scored by a model that had not seen it."
+    if meaning == IF_IT_LEAKS:
+        reading += " All of them leaked, so these are shares of leaking wells, not of all wells."
+    return Table("How often each tier was right", pd.DataFrame(rows), reading)
 
 
 def _orders(validation: Validation) -> list[tuple[str, pd.DataFrame, str]]:
@@ -169,16 +161,7 @@ def _gains_figure(validation: Validation) -> go.Figure:
     figure, skill = panels([""], 420), validation.skill
     for (name, curve, colour), dash in zip(_orders(validation), ("solid", "dash", "dot"), strict=False):
         visited, found = (curve.index * skill.wells).to_numpy().round(), curve * skill.serious
-        figure.add_scatter(
-            x=[*visited, *visited[::-1]],
-            y=[*found["high"], *found["low"][::-1]],
-            mode="none",
-            fill="toself",
-            fillcolor=faded(colour, 0.16),
-            legendgroup=name,
-            showlegend=False,
-            hoverinfo="skip",
-        )
+        figure.add_trace(band(visited, found, faded(colour, 0.16)).update(legendgroup=name))
         figure.add_scatter(
             x=visited,
             y=found["value"],
@@ -208,13 +191,8 @@ def _budget_table(validation: Validation) -> Table:
 def _transfer_table(trials: dict[str, Transfer]) -> Table:
     rows = []
     for name, trial in trials.items():
-        row = {
-            "Held out by": name,
-            "Wells": "",
-            "Model AUC": "not possible",
-            "Age alone": "",
-            "Gain over age": "",
-        }
+        row = {"Held out by": name, "Wells": "", "Model AUC": "not possible"}
+        row |= {"Age alone": "", "Gain over age": ""}
         if skill := trial.skill:
             row |= {"Wells": f"{skill.wells:,}", "Model AUC": str(skill.auc)}
             if skill.over_age:
