@@ -11,6 +11,7 @@ def test_the_built_in_models_report_has_its_source_and_outside_validation():
         assert said in page
 
 
+@pytest.mark.slow
 def test_a_regions_name_stays_text():
     name = '<a href="x">West</a>'
     scored = score(read(FRESH | {"region": name}, BRINY | {"region": "East"}))

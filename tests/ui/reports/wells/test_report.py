@@ -13,6 +13,8 @@ from leakcore.wells.reading import read_wells
 from leakcore.wells.studies import evaluate, load_evaluation
 from tests.wells.studies.planted import demo_evaluation
 
+pytestmark = pytest.mark.slow
+
 
 def titled(evaluation):
     blocks = [block for section in SECTIONS.values() for block in section(evaluation)]
