@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from benchmarks.harness import Row
 from leakcore.demo.wells import synthetic_wells
@@ -19,19 +19,21 @@ from leakcore.ui.figures.style import CRIMSON
 from leakcore.wells.model import load_model
 from leakcore.wells.runs import score_and_save
 from tests.browser.driving import (
-    CHROMIUM,
-    PATIENCE_MS,
     Dashboard,
+    chromium,
     click_canvas,
     find_point,
     press,
     serving,
     settle,
+    tab,
     visit,
 )
 
 SMALL, LARGE = 1_000, 600_000
 REPEATS = 3
+_FINISHED = """() => document.querySelector("[data-test-script-state=notRunning]")
+    && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]")"""
 _TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -51,10 +53,10 @@ class Stopwatch:
         self.sent, start = 0, time.perf_counter()
         act()
         self.page.locator(effect).first.wait_for()
-        settle(self.page, 0)
+        self.page.wait_for_function(_FINISHED)
         self.page.evaluate(_TWO_FRAMES)
         self.seconds[job].append(time.perf_counter() - start)
-        settle(self.page, 300)
+        settle(self.page)
         self.megabytes[job] = max(self.megabytes[job], self.sent / 1e6)
 
 
@@ -78,25 +80,23 @@ def _measure(page: Page, dashboard: Dashboard, wells: int) -> Stopwatch:
         links = page.get_by_test_id("stTopNavLink").filter(visible=True)
         watch.time("Switch to Upload", links.filter(has_text="Upload").click, 'text="What a file needs"')
         watch.time("Switch to Wells", links.filter(has_text="Wells").click, ".st-key-map canvas")
-    page.close()
     return watch
 
 
 def run() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        tabs = playwright.chromium.launch(executable_path=CHROMIUM).new_context(
-            viewport={"width": 1366, "height": 768}
-        )
-        tabs.set_default_timeout(PATIENCE_MS)
+    watches = []
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         start = time.perf_counter()
         with serving(Path(folder, "workspace")) as dashboard:
-            page = tabs.new_page()
-            page.goto(dashboard.url)
-            page.locator(".st-key-map canvas").wait_for()
-            note = "from the command, on an empty workspace, with kernels already compiled"
-            yield Row("First start to the demo map", time.perf_counter() - start, note=note)
-            page.close()
-            small, large = (_measure(tabs.new_page(), dashboard, wells) for wells in (SMALL, LARGE))
+            with tab(browser, dashboard) as page:
+                page.goto(dashboard.url)
+                page.locator(".st-key-map canvas").wait_for()
+                note = "from the command, on an empty workspace, with kernels already compiled"
+                yield Row("First start to the demo map", time.perf_counter() - start, note=note)
+            for wells in (SMALL, LARGE):
+                with tab(browser, dashboard) as page:
+                    watches.append(_measure(page, dashboard, wells))
+    small, large = watches
     for job, seconds in large.seconds.items():
         note = f"baseline: {SMALL:,} wells; medians; software WebGL"
         ours, baseline = statistics.median(seconds), statistics.median(small.seconds[job])

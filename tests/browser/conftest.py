@@ -1,23 +1,28 @@
 """One server and one browser for all tests. Each test gets an empty workspace and a new tab."""
 
 import shutil
-from urllib.parse import urlsplit
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from leakcore.store.workspace import Workspace
-from leakcore.ui.widgets.jobs import UNEXPECTED
-from tests.browser.driving import CHROMIUM, PATIENCE_MS, serving
+from leakcore.ui.wells.ranking import save_demo
+from tests.browser.driving import CHROMIUM, chromium, serving, tab
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
 def browser():
     if CHROMIUM is None:
         pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=PATIENCE_MS / 4)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")
@@ -34,24 +39,19 @@ def dashboard(server):
 
 @pytest.fixture
 def page(browser, dashboard):
-    """A tab. The test fails if it asks anything of another server, or ends on a crash."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(PATIENCE_MS / 3)
-    tab, outside = context.new_page(), []
+    with tab(browser, dashboard) as opened:
+        yield opened
 
-    def is_outside(url):
-        return (
-            not url.startswith(("data:", "blob:")) and urlsplit(url).netloc != urlsplit(dashboard.url).netloc
-        )
 
-    def stop(route):
-        outside.append(route.request.url)
-        route.abort()
+@pytest.fixture(scope="session")
+def demo_workspace(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("demo"))
+    save_demo(workspace)
+    return workspace
 
-    context.route(is_outside, stop)
-    tab.on("websocket", lambda opened: is_outside(opened.url) and outside.append(opened.url))
-    yield tab
-    crashes = tab.get_by_text(UNEXPECTED).count() + tab.get_by_test_id("stException").count()
-    context.close()
-    assert not outside, "Requests were aimed away from this machine."
-    assert not crashes, "The page crashed."
+
+@pytest.fixture
+def demo_run(dashboard, demo_workspace):
+    """The run that a first start makes, copied in with its model to save training it again."""
+    shutil.copytree(demo_workspace.root, dashboard.workspace.root, dirs_exist_ok=True)
+    return dashboard.workspace.runs()[0]

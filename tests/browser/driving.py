@@ -1,4 +1,17 @@
-"""Using the dashboard as a person would: a real server, and a real browser."""
+"""Use the dashboard as a person would, with a real server and a real browser.
+
+Tests, benchmarks and screenshot scripts share these functions::
+
+    with chromium() as browser, serving(folder) as dashboard, tab(browser, dashboard) as page:
+        visit(page, dashboard, "/upload")
+        upload(page, "wells.csv")
+        press(page, "Rank wells")
+        ranked = download(page, "CSV")
+        screenshot(page, "wells.png")
+
+`page` is Playwright's. Each action returns once the dashboard has answered it, however long that takes.
+After an action of your own, call `settle`.
+"""
 
 import io
 import re
@@ -8,37 +21,33 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
+from playwright.sync_api import expect, sync_playwright
 from scipy import ndimage
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from leakcore.store.workspace import Workspace
 from leakcore.ui.figures.style import ORANGE, SHADES, rgba
+from leakcore.ui.widgets.jobs import UNEXPECTED
 
-PATIENCE_MS = 180_000
-_STANDARD_ERROR = 2
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+PATIENCE_S = 300
+"""Only ends a wait that has hung. No passing test waits this out."""
 
-# True once no script has run, and nothing has been loading, for `quiet` milliseconds.
-_SETTLED = """quiet => {
-    const app = document.querySelector('[data-testid="stApp"]');
-    const busy = !app || app.dataset.testScriptState !== "notRunning"
-        || !document.querySelector('[data-testid="stMain"] :is(h1, [data-testid="stAlert"])')
-        || document.querySelector('[data-testid=stSkeleton], [data-testid=stProgress], [data-stale=true]');
-    if (busy || !window.calmSince) window.calmSince = performance.now();
-    return !busy && performance.now() - window.calmSince >= quiet;
-}"""
-_NOTE_ANSWERS = """() => {
-    window.answered = false;
-    const app = document.querySelector("[data-testid=stApp]");
-    const runs = new MutationObserver(() => window.answered = true);
-    runs.observe(app, {attributeFilter: ["data-test-script-state"]});
-}"""
+_STANDARD_ERROR = 2
+_THIS_MACHINE_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+# The browser has painted, and has worked off its queue of events.
+_CAUGHT_UP = "new Promise(done => requestAnimationFrame(() => requestIdleCallback(done, {timeout: 1000})))"
+_COMPLETE = """() => document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]")
+    && document.querySelector("[data-testid=stMain] :is(h1, [data-testid=stAlert])")
+    && !document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress], [data-stale=true]")"""
 
 
 class Dashboard(NamedTuple):
@@ -46,46 +55,133 @@ class Dashboard(NamedTuple):
     workspace: Workspace
 
 
+class _Traffic:
+    """What a tab has asked of the server, and whether any of it is unanswered."""
+
+    def __init__(self, page):
+        self.asked = 0
+        self._forget()
+        page.on("websocket", self._connect)
+        page.on("request", self._request)
+        page.on("requestfinished", self._response)
+        page.on("requestfailed", self._response)
+
+    @property
+    def waiting(self):
+        return self.queued or self.running or bool(self.loading)
+
+    def _forget(self):
+        self.queued, self.running, self.loading = False, False, set()
+
+    def _connect(self, websocket):
+        self._forget()
+        websocket.on("framesent", self._sent)
+        websocket.on("framereceived", self._received)
+
+    def _request(self, request):
+        if request.resource_type in ("script", "xhr", "fetch") and request.url.startswith("http"):
+            self.loading.add(request)
+
+    def _response(self, request):
+        self.loading.discard(request)
+
+    def _sent(self, frame):
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self.asked += 1
+            self.queued = True
+
+    def _received(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self.queued, self.running = False, True
+        elif message.HasField("script_finished"):
+            self.running = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
+@contextmanager
+def chromium():
+    """A laptop's browser that can reach only this machine. Its tabs share a cache of compiled scripts."""
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as profile,
+        playwright.chromium.launch_persistent_context(
+            profile,
+            executable_path=CHROMIUM,
+            args=[_THIS_MACHINE_ONLY, "--disable-smooth-scrolling", "--webgl-antialiasing-mode=none"],
+            viewport={"width": 1366, "height": 768},
+            reduced_motion="reduce",
+        ) as browser,
+    ):
+        browser.set_default_timeout(1000 * PATIENCE_S)
+        yield browser
+
+
 @contextmanager
 def serving(folder):
-    """Run `leakcore app` on a free port."""
+    """Run `leakcore app` on a free port, with `folder` as its workspace."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [
-        sys.executable,
-        "-m",
-        "leakcore",
-        "app",
-        "--no-browser",
-        f"--port={port}",
-        f"--workspace={folder}",
-    ]
-    server = subprocess.Popen(command, cwd=Path(folder).parent, stdout=_STANDARD_ERROR)
+    command = ["leakcore", "app", "--no-browser", f"--port={port}", f"--workspace={folder}"]
+    server = subprocess.Popen(
+        [sys.executable, "-m", *command], cwd=Path(folder).parent, stdout=_STANDARD_ERROR
+    )
     try:
-        while not _listening(port):
-            assert server.poll() is None, "The dashboard did not start."
-            time.sleep(0.1)
+        for _ in _attempts("The dashboard did not start."):
+            assert server.poll() is None, "The dashboard stopped."
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
         yield Dashboard(f"http://localhost:{port}", Workspace(folder))
     finally:
         server.kill()
         server.wait()
 
 
-def _listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+@contextmanager
+def tab(browser, dashboard=None):
+    """A new tab. It fails on a request to any server but `dashboard`, on a script's error or on a crash."""
+    own, faults = urlsplit(dashboard.url).netloc if dashboard else "", []
+
+    def check(request):
+        if urlsplit(request.url).netloc not in ("", own):
+            faults.append(f"Outside request: {request.url}")
+
+    with browser.new_page() as page:
+        page.traffic = _Traffic(page)
+        page.on("request", check)
+        page.on("websocket", check)
+        page.on("pageerror", lambda error: faults.append(f"Page error: {error}"))
+        yield page
+        faults += page.get_by_text(UNEXPECTED).or_(page.get_by_test_id("stException")).all_inner_texts()
+    assert not faults, faults
+
+
+def settle(page):
+    """Wait until the server has answered everything, any job has ended, and the page is drawn."""
+    for _ in _attempts("The page never settled."):
+        asked, waiting = page.traffic.asked, page.traffic.waiting
+        page.wait_for_function(_COMPLETE, polling=100)
+        page.evaluate(_CAUGHT_UP)
+        if page.evaluate(_COMPLETE) and not (waiting or page.traffic.waiting or page.traffic.asked > asked):
+            return
+
+
+def _attempts(failure):
+    """The turns of a loop that polls a condition."""
+    deadline = time.monotonic() + PATIENCE_S
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.05)
+    raise AssertionError(failure)
 
 
 def visit(page, dashboard, path="/"):
+    """Load a page afresh, which starts a new session."""
     page.goto(dashboard.url + path)
     settle(page)
-
-
-def settle(page, quiet_ms=500):
-    """Wait until the page, and any job on it, has finished."""
-    page.evaluate("window.calmSince = 0")
-    page.wait_for_function(_SETTLED, arg=quiet_ms, polling=50, timeout=PATIENCE_MS)
 
 
 def press(page, name):
@@ -104,6 +200,7 @@ def go(page, title):
 
 
 def upload(page, path, nth=0):
+    """Give a file to the page's `nth` uploader."""
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.locator('input[type="file"]').nth(nth).set_input_files(path)
     settle(page)
@@ -119,6 +216,7 @@ def choose(page, label, option):
 
 
 def search(page, words):
+    """Type into the search box."""
     box = page.get_by_label("Search", exact=True).and_(page.locator("input"))
     box.fill(words)
     box.press("Enter")
@@ -126,6 +224,7 @@ def search(page, words):
 
 
 def enter(page, label, value):
+    """Type into a text or number field."""
     field = page.get_by_label(label, exact=True).filter(visible=True).first
     field.fill(value)
     field.press("Enter")
@@ -133,6 +232,7 @@ def enter(page, label, value):
 
 
 def open_tab(page, name):
+    """Open one of the tabs within a page."""
     page.get_by_role("tab", name=name).click()
     settle(page)
 
@@ -141,7 +241,7 @@ def download(page, name, menu="Download"):
     """Click the download button whose name holds `name`, inside `menu` unless that is None."""
     if menu:
         page.get_by_test_id("stPopoverButton").filter(has_text=menu, visible=True).first.click()
-    with page.expect_download(timeout=PATIENCE_MS) as arriving:
+    with page.expect_download() as arriving:
         page.get_by_test_id("stDownloadButton").locator("button:visible").filter(has_text=name).first.click()
     path = Path(tempfile.mkdtemp(dir=arriving.value.path().parent), arriving.value.suggested_filename)
     arriving.value.save_as(path)
@@ -149,36 +249,43 @@ def download(page, name, menu="Download"):
     return path
 
 
+def screenshot(page, path):
+    """Save a picture of the settled window."""
+    settle(page)
+    page.screenshot(path=path, animations="disabled")
+
+
 def find_point(page, colour=ORANGE, thickness=2):
     """Where on the screen the map shows the thickest patch of `colour`."""
     chart = page.get_by_test_id("stDeckGlJsonChart").first
     chart.scroll_into_view_if_needed()
-    for _ in range(40):
+    for _ in _attempts(f"The map shows nothing in {colour}."):
         box = chart.bounding_box()
         pixels = np.asarray(Image.open(io.BytesIO(page.screenshot(clip=box))).convert("RGB"), int)
         depth = ndimage.distance_transform_edt(np.abs(pixels - rgba(colour)[:3]).max(axis=2) < 42)
         if depth.max() >= thickness:
-            y, x = np.unravel_index(depth.argmax(), depth.shape)
-            return box["x"] + int(x), box["y"] + int(y)
-        page.wait_for_timeout(250)
-    raise AssertionError(f"The map shows nothing in {colour}.")
+            break
+    y, x = np.unravel_index(depth.argmax(), depth.shape)
+    return box["x"] + int(x), box["y"] + int(y)
 
 
 def click_canvas(page, x, y):
-    """Click until a map or table hears it: on a busy machine it takes a slow click for a long press."""
-    page.evaluate(_NOTE_ANSWERS)
-    for _ in range(10):
-        page.mouse.click(x, y)
-        with suppress(PlaywrightTimeout):
-            page.wait_for_function("window.answered", polling=20, timeout=8_000)
+    """Click a map or table, and wait until it has told the server."""
+    asked = page.traffic.asked
+    # The page's clock stands still meanwhile, or a busy machine would make a long press of the click.
+    page.evaluate("() => { const now = Date.now(); window.clock = Date.now; Date.now = () => now; }")
+    page.mouse.click(x, y)
+    page.evaluate("() => { Date.now = window.clock; }")
+    for _ in _attempts("Nothing answers a click."):
+        page.evaluate(_CAUGHT_UP)
+        if page.traffic.asked > asked:
             return
-    raise AssertionError("Nothing answers a click.")
 
 
 def click_point(page, colour=ORANGE, thickness=2):
     """Click a dot that is really drawn in `colour`."""
     click_canvas(page, *find_point(page, colour, thickness))
-    settle(page, 1000)
+    settle(page)
 
 
 def click_cell(page):

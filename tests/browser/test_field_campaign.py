@@ -32,13 +32,12 @@ def fill_in(path, outcomes):
     return [row[columns.index("well_id")].value for row in rows]
 
 
-def test_the_whole_loop(page, dashboard, tmp_path):
+def test_the_whole_loop(page, dashboard, demo_run, tmp_path):
     province = synthetic_wells(600, 5, tested=False, leak_rate=0.5)
     outcomes = dict(zip(province.table["well_id"], province.outcome, strict=True))
     write_table(province.table, tmp_path / "province.csv")
 
-    visit(page, dashboard)
-    go(page, "Upload")
+    visit(page, dashboard, "/upload")
     upload(page, tmp_path / "province.csv")
     press(page, "Rank wells")
     expect(page.get_by_test_id("stDeckGlJsonChart")).to_be_visible()
@@ -84,7 +83,7 @@ def test_the_whole_loop(page, dashboard, tmp_path):
     expect(page.get_by_text("560 of 600 wells")).to_be_visible()
 
 
-def test_a_well_is_excluded_a_plan_reopened_and_a_conflict_is_settled(page, dashboard, tmp_path):
+def test_a_well_is_excluded_a_plan_reopened_and_a_conflict_is_settled(page, dashboard, demo_run, tmp_path):
     visit(page, dashboard, "/field_plan")
     enter(page, "Visits", "5")
     click_point(page, CRIMSON)

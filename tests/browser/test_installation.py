@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from leakcore.demo import synthetic_wells
-from tests.browser.driving import find_point, serving, visit
+from tests.browser.driving import find_point, serving, tab, visit
 
 ROOT = Path(__file__).parents[2]
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
@@ -47,6 +47,16 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(sites):
     assert Path("leakcore/dashboard/.streamlit/config.toml") in git
 
 
+def test_the_wheel_holds_the_stubs_templates_and_models(sites):
+    """`lazy_loader` reads the stubs on import, so a package without them does not even start."""
+    for pattern in ("*.pyi", "py.typed", "*.html", "*.model"):
+        ours, shipped = (
+            {path.relative_to(root) for path in root.glob(f"leakcore/**/{pattern}")}
+            for root in (ROOT, sites[0])
+        )
+        assert ours and ours == shipped, pattern
+
+
 def test_the_installed_command_scores_and_shows_its_map(sites, browser, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(sites[0]))
     monkeypatch.chdir(tmp_path)
@@ -54,6 +64,6 @@ def test_the_installed_command_scores_and_shows_its_map(sites, browser, tmp_path
     synthetic_wells(50, tested=False).table.to_csv("wells.csv", index=False)
     run(sites[0] / "bin" / "leakcore", "wells", "score", "wells.csv", "-o", "ranked.csv")
     assert pd.read_csv("ranked.csv")["balanced_probability"].count() == 50
-    with serving(tmp_path / "workspace") as dashboard, browser.new_page() as page:
+    with serving(tmp_path / "workspace") as dashboard, tab(browser, dashboard) as page:
         visit(page, dashboard)
         assert find_point(page)

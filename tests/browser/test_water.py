@@ -85,7 +85,7 @@ def test_a_second_file_of_wells_gives_distances_and_a_filter(page, dashboard, tm
     upload(page, tmp_path / "s.csv")
     expect(page.get_by_text("Too few samples to train on")).to_be_visible()
     page.get_by_text("Distances to oil and gas wells").click()
-    settle(page, 1500)
+    settle(page)
     choose(page, "Wells", "Another file")
     upload(page, tmp_path / "wells.csv", nth=2)
     press(page, "Screen samples")

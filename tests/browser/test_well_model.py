@@ -10,7 +10,7 @@ from leakcore.ui.reports.wells import SECTIONS
 from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.runs import score_and_save, train_and_save
 from leakcore.workflows.wells import saved_studies
-from tests.browser.driving import choose, download, open_tab, press, visit
+from tests.browser.driving import choose, download, open_tab, press, tab, visit
 
 
 def saved_model(dashboard, ratio=1.0):
@@ -58,14 +58,10 @@ def test_studies_outlive_a_refresh_download_and_lead_to_a_better_ratio(page, das
         open_tab(page, title)
         expect(page.get_by_role("tabpanel", name=title).locator(".js-plotly-plot").first).to_be_visible()
 
-    report, errors = browser.new_page(offline=True), []
-    report.on("pageerror", lambda error: errors.append(error))
-    report.on("request", lambda request: request.url.startswith(("file:", "data:")) or errors.append(request))
-    report.goto(download(page, "Download report", menu=None).as_uri())
-    report.wait_for_selector("body[data-drawn]", timeout=90_000)
-    assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count() > 0
-    report.close()
-    assert not errors
+    with tab(browser) as report:
+        report.goto(download(page, "Download report", menu=None).as_uri())
+        report.wait_for_selector("body[data-drawn]")
+        assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count() > 0
 
     press(page, "Retrain with it")
     expect(page.get_by_text("The new model is saved")).to_be_visible()

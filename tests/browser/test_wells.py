@@ -3,14 +3,16 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
 from leakcore.ui.figures.style import PURPLE
-from leakcore.ui.wells.ranking import save_demo
 from leakcore.wells.model import builtin_model, load_model
 from leakcore.wells.runs import score_and_save
 from tests.browser.driving import (
@@ -25,6 +27,7 @@ from tests.browser.driving import (
     press,
     search,
     settle,
+    tab,
     upload,
     visit,
 )
@@ -41,9 +44,15 @@ def listed(page):
     return pd.read_csv(download(page, "CSV"), dtype={"well_id": str, "licence": str})
 
 
-def score_with_demo_model(workspace, table, name="wells.csv"):
-    model = load_model(save_demo(workspace).model_path)
-    return score_and_save(workspace, Inputs(Upload(name, table_bytes(table, ".csv"))), model)
+@pytest.fixture
+def rank(dashboard, demo_run):
+    """Save a run of a table, scored by the demo's model."""
+
+    def save(table, name="wells.csv"):
+        inputs = Inputs(Upload(name, table_bytes(table, ".csv")))
+        return score_and_save(dashboard.workspace, inputs, load_model(demo_run.model_path))
+
+    return save
 
 
 def test_the_real_wells_train_map_and_download_within_five_clicks(page, dashboard, reference):
@@ -102,8 +111,8 @@ def test_a_first_start_shows_a_marked_demo_whose_filters_reach_the_download(page
     expect(page.get_by_text("1,500 of 1,500 wells")).to_be_visible()
 
 
-def test_a_large_run_is_a_grid_whose_wells_are_reached_by_drilling_and_by_search(page, dashboard):
-    wells = score_with_demo_model(dashboard.workspace, synthetic_wells(12_000, tested=False).table).results()
+def test_a_large_run_is_a_grid_whose_wells_are_reached_by_drilling_and_by_search(page, dashboard, rank):
+    wells = rank(synthetic_wells(12_000, tested=False).table).results()
     visit(page, dashboard)
     expect(page.get_by_text("The grid counts all wells")).to_be_visible()
     assert len(listed(page)) == 12_000
@@ -121,11 +130,11 @@ def test_a_large_run_is_a_grid_whose_wells_are_reached_by_drilling_and_by_search
     expect(page.locator(".st-key-well")).to_contain_text("Rank 11,001 of 12,000")
 
 
-def test_a_well_outside_the_model_is_a_ring_with_its_reason(page, dashboard):
+def test_a_well_outside_the_model_is_a_ring_with_its_reason(page, dashboard, rank):
     table = synthetic_wells(30, tested=False).table
     table.loc[0, ["latitude", "longitude"]] = 45.0, -100.0
     table = pd.concat([table, pd.DataFrame({"well_id": ["bare"], "synthetic": True})], ignore_index=True)
-    score_with_demo_model(dashboard.workspace, table)
+    rank(table)
     visit(page, dashboard)
     click_point(page, PURPLE, thickness=1)
     card = page.locator(".st-key-well")
@@ -191,6 +200,38 @@ def test_test_results_come_from_a_second_file_and_training_survives_a_refresh(pa
     expect(page.get_by_text("500 of 3,000 wells")).to_be_visible()
 
 
+def test_a_late_progress_poll_does_not_blank_the_ranking(page, dashboard, tmp_path):
+    """A busy browser still polls the upload page's job when the server has moved on to Wells."""
+    polls, late = [], []
+
+    def relay(browser_side):
+        server_side = browser_side.connect_to_server()
+
+        def from_browser(frame):
+            if BackMsg.FromString(frame).rerun_script.is_auto_rerun:
+                polls.append(frame)
+            server_side.send(frame)
+
+        def from_server(frame):
+            shown = ForwardMsg.FromString(frame).new_session.page_script_hash
+            if shown and polls and shown != BackMsg.FromString(polls[0]).rerun_script.page_script_hash:
+                late.append(polls.pop())
+                polls.clear()
+                server_side.send(late[-1])
+            browser_side.send(frame)
+
+        browser_side.on_message(from_browser)
+        server_side.on_message(from_server)
+
+    page.route_web_socket("**/stream", relay)
+    synthetic_wells(1_500, tested=True).table.to_csv(tmp_path / "history.csv", index=False)
+    visit(page, dashboard, "/upload")
+    upload(page, tmp_path / "history.csv")
+    press(page, "Train and rank")
+    expect(page.get_by_text("1,500 of 1,500 wells", exact=True)).to_be_visible()
+    assert late
+
+
 def test_a_bad_file_gets_a_message_that_names_the_cause(page, dashboard, tmp_path):
     tested = synthetic_wells(300, tested=True).table
     files = {
@@ -211,13 +252,13 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(page, dashboard, tmp_pat
     assert dashboard.workspace.runs() == dashboard.workspace.models() == []
 
 
-def test_a_users_text_stays_text(page, dashboard, tmp_path):
+def test_a_users_text_stays_text(page, dashboard, rank, tmp_path):
     words, fetched = "@@=( ![](/fetched) **b** <img src=/fetched> :smile: $x$ www.a.test", []
     page.on("request", lambda request: "fetched" in request.url and fetched.append(request.url))
     table = synthetic_wells(30, tested=False).table.astype({"formation": str})
     table["well_id"] = [f"{words} {number}" for number in range(30)]
     table["licensee"] = table["formation"] = table[words] = words
-    score_with_demo_model(dashboard.workspace, table, f"{words}.csv")
+    rank(table, f"{words}.csv")
     table.to_csv(tmp_path / "*a* ![](fetched).csv", index=False)
 
     def shown(selector):
@@ -235,9 +276,9 @@ def test_a_users_text_stays_text(page, dashboard, tmp_path):
     assert not fetched
 
 
-def test_no_page_asks_anything_of_another_machine(page, dashboard):
+def test_no_page_asks_anything_of_another_machine(page, dashboard, demo_run):
     asked = []
-    page.context.on("request", lambda request: asked.append(request.url))
+    page.on("request", lambda request: asked.append(request.url))
     visit(page, dashboard)
     click_point(page)
     for title in ("Upload", "Well model", "Groundwater", "Water model", "Field plan", "Field results"):
@@ -247,18 +288,17 @@ def test_no_page_asks_anything_of_another_machine(page, dashboard):
     assert [url for url in asked if not url.removeprefix("blob:").startswith((dashboard.url, "data:"))] == []
 
 
-def test_runs_are_reopened_and_deleted_even_under_another_tab(page, dashboard):
-    score_with_demo_model(dashboard.workspace, synthetic_wells(30, tested=False).table)
+def test_runs_are_reopened_and_deleted_even_under_another_tab(page, dashboard, rank, browser):
+    rank(synthetic_wells(30, tested=False).table)
     visit(page, dashboard)
     expect(page.get_by_text("30 of 30 wells")).to_be_visible()
-    other = page.context.new_page()
-    visit(other, dashboard, "/workspace")
-    press(other, "Delete")
-    press(other, "Delete for good")
-    assert [run.rows for run in dashboard.workspace.runs()] == [1_500]
-    press(other, "Open")
-    expect(other.get_by_text("1,500 of 1,500 wells")).to_be_visible()
-    other.close()
+    with tab(browser, dashboard) as other:
+        visit(other, dashboard, "/workspace")
+        press(other, "Delete")
+        press(other, "Delete for good")
+        assert [run.rows for run in dashboard.workspace.runs()] == [1_500]
+        press(other, "Open")
+        expect(other.get_by_text("1,500 of 1,500 wells")).to_be_visible()
     press(page, "Other")
     expect(page.get_by_text("1,500 of 1,500 wells")).to_be_visible()
 
