@@ -140,7 +140,7 @@ def _confusion_table(study: ClassifierStudy, resampled: bool, how: str) -> Table
     for name, label in CLASSIFIERS.items():
         scores = {part: study.row(name, resampled, part) for part in SETS}
         matrices = {
-            part.capitalize(): "{found:,} / {missed:,} / {false_alarms:,} / {cleared:,}".format(**score)
+            part.capitalize(): "{tp:,} / {fn:,} / {fp:,} / {tn:,}".format(**score)
             for part, score in scores.items()
         }
         area = "{auc:.2f} ({low:.2f} to {high:.2f})".format(**scores["test"])
