@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from leakcore.store.workspace import Workspace
-from leakcore.ui.wells.ranking import save_demo
+from leakcore.workflows.wells import save_demo
 from tests.browser.driving import CHROMIUM, chromium, serving, tab
 
 
