@@ -42,8 +42,8 @@ def run() -> Iterator[Row]:
     inputs = model.preparation.realize_training(wells, 0).inputs()
     fitted = [
         member
-        for seed, (learn, _) in enumerate(folds(wells, 0))
-        for member in fit_members(inputs[learn], wells.serious[learn], RATIO, seed)
+        for seed, (train_rows, _) in enumerate(folds(wells, 0))
+        for member in fit_members(inputs[train_rows], wells.serious[train_rows], RATIO, seed)
     ]
     model = replace(model, vote=Vote.of([voter(*each) for each in zip(MEMBERS * 5, fitted, strict=True)]))
     preparation, (reading, gaps), random = model.preparation, gappy_wells(), np.random.default_rng(0)

@@ -23,17 +23,17 @@ def run() -> Iterator[Row]:
         wells = training_set_of(history)
         training = wells.take(split(wells, 0)[0])
         prepared, gaps = prepare_folds(training, folds(training, 0), 0), {}
-        serious = np.concatenate([training.serious[fold.held_rows] for fold in prepared])
+        serious = np.concatenate([training.serious[fold.test_rows] for fold in prepared])
         for ratio in np.linspace(0.25, 1.95, 22):
             votes = [
-                soft_vote(fit_members(fold.training.inputs(), fold.serious, ratio, 0), fold.held.inputs())
+                soft_vote(fit_members(fold.train.inputs(), fold.serious, ratio, 0), fold.test.inputs())
                 for fold in prepared
             ]
             called = np.concatenate(votes) > 0.5
             gaps[ratio] = abs(called[serious].mean() - (~called[~serious]).mean())
         preparation, ratio = Preparation.fit(wells), min(gaps, key=gaps.__getitem__)
         inputs = preparation.realize_training(wells, 0).inputs()
-        parts = enumerate(learn for learn, _ in folds(wells, 0))
+        parts = enumerate(train_rows for train_rows, _ in folds(wells, 0))
         return preparation, [
             member
             for seed, rows in parts

@@ -10,7 +10,18 @@ _MISSING = [0.3, 0.3, 0.175, 0.175]
 
 
 def correlated_table(rows: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """A Gaussian, a lognormal and two triangular columns: whole, and with 32-51% of pairs incomplete."""
+    """A Gaussian, a lognormal and two triangular columns: whole, and with 32-51% of pairs incomplete.
+
+    Returns
+    -------
+    truth, gappy : ndarray
+        Each is (rows, 4), without units. NaN marks a gap.
+
+    Examples
+    --------
+    >>> correlated_table(100)[1].shape
+    (100, 4)
+    """
     random = stream(seed, "correlated table")
     ranks = stats.norm.cdf(random.multivariate_normal(np.zeros(4), _CORRELATION, rows, method="cholesky"))
     shapes = [stats.norm(10, 2), stats.lognorm(0.6), stats.triang(0.2, 0, 10), stats.triang(0.8, 5, 20)]

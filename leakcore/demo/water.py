@@ -68,7 +68,18 @@ class SyntheticSamples:
 
 
 def synthetic_samples(n: int = SAMPLES, seed: int = 0) -> SyntheticSamples:
-    """`n` samples, about three to a site. Most of the high-methane sites are labelled, as if investigated."""
+    """`n` samples, about three to a site. Most of the high-methane sites are labelled, as if investigated.
+
+    Returns
+    -------
+    SyntheticSamples
+        The table, with units in its headers, and the truth. The same `seed` gives the same samples.
+
+    Examples
+    --------
+    >>> len(synthetic_samples(30).table)
+    30
+    """
     if n < 1:
         raise LeakcoreError(f"The number of samples must be 1 or more, not {n}.")
     random, sites = stream(seed, "synthetic samples"), -(-n // 3)

@@ -32,6 +32,87 @@ _POOLS = 900
 _WEST_EDGE = ([49.0, 50.2, 51.2, 52.3, 53.4, 54.3], [-113.6, -114.2, -114.9, -116.0, -117.9, -119.95])
 FORMATIONS = tuple(sorted({name for play in _PLAYS for name in play[-1]}))
 
+_PIPES = {
+    "surface": ((177.8, 25.3, 29.8), (219.1, 35.7, 41.7), (244.5, 48.1, 53.6), (339.7, 71.4, 81.1)),
+    "production": ((114.3, 14.1, 17.3), (139.7, 23.1, 25.3), (177.8, 29.8, 34.2)),
+}
+_GRADES = ("H040", "J055", "K055", "L080", "N080", "P110")
+_STATUSES = ("Issued", "Amended", "Suspension", "Abandoned", "RecCertified")
+_PLUGS = ("Plate", "Cement And Plate", "Other")
+_PRODUCTION = ("cumulative_gas_e3m3", "cumulative_oil_m3", "cumulative_water_m3", "production_months")
+
+# Fields that go missing together, the log-odds that they do, and how fast that rises with age.
+_GAPS = (
+    (("surface_casing_weight_kg_m", "surface_casing_grade"), -1.3, 0.9),
+    (("production_casing_weight_kg_m", "production_casing_grade"), -1.4, 0.8),
+    (
+        tuple(f"production_casing_{part}" for part in ("depth_m", "size_mm", "weight_kg_m", "grade")),
+        -2.5,
+        0.4,
+    ),
+    (("surface_casing_depth_m", "surface_casing_size_mm", "surface_casing_weight_kg_m"), -4.2, 0.6),
+    (("surface_casing_grade", "production_casing_grade"), -2.8, 0.5),
+    (("bottom_hole_temperature_c",), -1.1, 0.0),
+    (("formation", *_PRODUCTION), -1.2, 0.2),
+)
+
+MAX_WELLS = 10_000_000
+_DAYS_A_MONTH = 365.25 / 12
+_LICENSEES = tuple(f"Synthetic Operator {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX")
+
+
+@dataclass(frozen=True)
+class SyntheticWells:
+    """A `table` as a user would upload it, each well's `true_risk` of a serious leak, and its `outcome`."""
+
+    table: pd.DataFrame
+    true_risk: np.ndarray
+    outcome: np.ndarray
+
+    def reading(self) -> Reading:
+        """The table, read as any upload is."""
+        return replace(read_wells(self.table), name="synthetic wells")
+
+
+def synthetic_wells(n: int, seed: int = 0, *, tested: bool, leak_rate: float = 1.0) -> SyntheticWells:
+    """Wells of a synthetic Alberta in metric units, with each one's true risk.
+
+    Parameters
+    ----------
+    n, seed : int
+        How many wells, 1 to 10,000,000, and their seed.
+    tested : bool
+        Whether they have a label and a test date.
+    leak_rate : float
+        The share that leak, above 0 and at most 1.
+
+    Examples
+    --------
+    >>> wells = synthetic_wells(20_000, tested=True)
+    >>> round(float(wells.true_risk.mean()), 2)
+    0.16
+    """
+    if not 1 <= n <= MAX_WELLS:
+        raise LeakcoreError(f"The number of wells must be from 1 to {MAX_WELLS:,}, not {n:,}.")
+    if not 0 < leak_rate <= 1:
+        raise LeakcoreError(f"The leak rate is a share above 0 and at most 1, not {leak_rate:g}.")
+    random = stream(seed, "synthetic wells", tested)
+    records = complete_records(n, random)
+    risk, leaks = _serious_if_it_leaks(records), random.random(n) < leak_rate
+    outcome = pd.Categorical.from_codes(leaks * (1 + (random.random(n) < risk)), LABELS)
+    table, numbers = with_gaps(records, random), pd.Series(np.arange(n))
+    age, idle = table.pop("age_months").to_numpy(), table.pop("months_since_abandonment").to_numpy()
+    table.insert(0, "well_id", f"SYN-{'T' if tested else 'U'}{seed}-" + _padded(numbers + 1, 6))
+    table.insert(1, "licence", _padded(2 * numbers + 1 + tested, 7))
+    table.insert(
+        2, "licensee", pd.Categorical.from_codes(random.geometric(0.15, n) % len(_LICENSEES), _LICENSEES)
+    )
+    table["spud_date"], table["abandonment_date"] = _dates(age), _dates(idle)
+    if tested:
+        table["test_date"], table["label"] = _dates(random.uniform(0, np.minimum(age - 6, 120))), outcome
+    table["synthetic"] = True
+    return SyntheticWells(table, risk * leak_rate, np.asarray(outcome, object))
+
 
 @cache
 def pools() -> pd.DataFrame:
@@ -68,31 +149,6 @@ def scatter(
 
 def _reflect(values: np.ndarray, low: np.ndarray | float, high: float) -> np.ndarray:
     return np.clip(high - np.abs(high - (low + np.abs(values - low))), low, high)
-
-
-_PIPES = {
-    "surface": ((177.8, 25.3, 29.8), (219.1, 35.7, 41.7), (244.5, 48.1, 53.6), (339.7, 71.4, 81.1)),
-    "production": ((114.3, 14.1, 17.3), (139.7, 23.1, 25.3), (177.8, 29.8, 34.2)),
-}
-_GRADES = ("H040", "J055", "K055", "L080", "N080", "P110")
-_STATUSES = ("Issued", "Amended", "Suspension", "Abandoned", "RecCertified")
-_PLUGS = ("Plate", "Cement And Plate", "Other")
-_PRODUCTION = ("cumulative_gas_e3m3", "cumulative_oil_m3", "cumulative_water_m3", "production_months")
-
-# Fields that go missing together, the log-odds that they do, and how fast that rises with age.
-_GAPS = (
-    (("surface_casing_weight_kg_m", "surface_casing_grade"), -1.3, 0.9),
-    (("production_casing_weight_kg_m", "production_casing_grade"), -1.4, 0.8),
-    (
-        tuple(f"production_casing_{part}" for part in ("depth_m", "size_mm", "weight_kg_m", "grade")),
-        -2.5,
-        0.4,
-    ),
-    (("surface_casing_depth_m", "surface_casing_size_mm", "surface_casing_weight_kg_m"), -4.2, 0.6),
-    (("surface_casing_grade", "production_casing_grade"), -2.8, 0.5),
-    (("bottom_hole_temperature_c",), -1.1, 0.0),
-    (("formation", *_PRODUCTION), -1.2, 0.2),
-)
 
 
 def complete_records(n: int, random: np.random.Generator) -> pd.DataFrame:
@@ -170,53 +226,6 @@ def _casing(
             np.digitize(strength, [-1.3, 0, 0.6, 1.4, 1.8]), _GRADES
         ),
     }
-
-
-MAX_WELLS = 10_000_000
-_DAYS_A_MONTH = 365.25 / 12
-_LICENSEES = tuple(f"Synthetic Operator {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX")
-
-
-@dataclass(frozen=True)
-class SyntheticWells:
-    """A `table` as a user would upload it, each well's `true_risk` of a serious leak, and its `outcome`."""
-
-    table: pd.DataFrame
-    true_risk: np.ndarray
-    outcome: np.ndarray
-
-    def reading(self) -> Reading:
-        """The table, read as any upload is."""
-        return replace(read_wells(self.table), name="synthetic wells")
-
-
-def synthetic_wells(n: int, seed: int = 0, *, tested: bool, leak_rate: float = 1.0) -> SyntheticWells:
-    """`n` wells of a synthetic Alberta, of which the share `leak_rate` leak. `tested` ones have a label.
-
-    >>> wells = synthetic_wells(20_000, tested=True)
-    >>> round(float(wells.true_risk.mean()), 2)
-    0.16
-    """
-    if not 1 <= n <= MAX_WELLS:
-        raise LeakcoreError(f"The number of wells must be from 1 to {MAX_WELLS:,}, not {n:,}.")
-    if not 0 < leak_rate <= 1:
-        raise LeakcoreError(f"The leak rate is a share above 0 and at most 1, not {leak_rate:g}.")
-    random = stream(seed, "synthetic wells", tested)
-    records = complete_records(n, random)
-    risk, leaks = _serious_if_it_leaks(records), random.random(n) < leak_rate
-    outcome = pd.Categorical.from_codes(leaks * (1 + (random.random(n) < risk)), LABELS)
-    table, numbers = with_gaps(records, random), pd.Series(np.arange(n))
-    age, idle = table.pop("age_months").to_numpy(), table.pop("months_since_abandonment").to_numpy()
-    table.insert(0, "well_id", f"SYN-{'T' if tested else 'U'}{seed}-" + _padded(numbers + 1, 6))
-    table.insert(1, "licence", _padded(2 * numbers + 1 + tested, 7))
-    table.insert(
-        2, "licensee", pd.Categorical.from_codes(random.geometric(0.15, n) % len(_LICENSEES), _LICENSEES)
-    )
-    table["spud_date"], table["abandonment_date"] = _dates(age), _dates(idle)
-    if tested:
-        table["test_date"], table["label"] = _dates(random.uniform(0, np.minimum(age - 6, 120))), outcome
-    table["synthetic"] = True
-    return SyntheticWells(table, risk * leak_rate, np.asarray(outcome, object))
 
 
 def _serious_if_it_leaks(records: pd.DataFrame) -> np.ndarray:

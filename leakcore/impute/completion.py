@@ -23,6 +23,48 @@ _CODE = r"^(0\d+|\d{16,})$"
 _SERIAL = r"^\d{10,}$"
 _BOUND = r"^[<>≤≥]"
 
+REALIZATION = "realization"
+MAX_COLUMNS = 256
+MAX_CELLS = 2_000_000_000
+
+
+def complete_table(reading: Reading, realizations: int = 1, seed: int = 0) -> Iterator[pd.DataFrame]:
+    """One copy of the table for each realization, with the gaps of its numeric columns filled.
+
+    Columns of text pass through unchanged, and so does a column with no value at all.
+
+    Parameters
+    ----------
+    reading : Reading
+        From `read_numbers`, with at most 256 numeric columns, in any units.
+    realizations, seed : int
+        How many copies, 1 to 10,000, and their seed.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"depth": [900.0, 950.0, 990.0], "casing": [114.3, 114.3, np.nan]})
+    >>> next(complete_table(read_numbers(table)))["casing"].tolist()
+    [114.3, 114.3, 114.3]
+    """
+    numbers = reading.data
+    if REALIZATION in (header.casefold() for header in reading.headers):
+        raise LeakcoreError(f'{reading.name} already has a column "{REALIZATION}". Rename it.')
+    if not numbers.notna().any(axis=None):
+        raise LeakcoreError(f"{reading.name} has no column of numbers. It has {listed(reading.headers)}.")
+    if numbers.shape[1] > MAX_COLUMNS:
+        raise LeakcoreError(
+            f"{reading.name} has {numbers.shape[1]:,} numeric columns; the limit is {MAX_COLUMNS}."
+        )
+    if (cells := numbers.size * check_realizations(realizations)) > MAX_CELLS:
+        raise LeakcoreError(
+            f"{realizations:,} realizations of {reading.name} would be {cells:,} numbers; "
+            f"the limit is {MAX_CELLS:,}. Ask for fewer."
+        )
+    table = numbers.to_numpy(float)
+    copies = Copula.fit(table).complete(table, value_keys(table), realizations, seed)
+    whole = numbers.columns[((table == np.trunc(table)) & (np.abs(table) < 2**53)).all(axis=0)]
+    return (_as_in_file(reading, copy, number, whole) for number, copy in enumerate(copies, 1))
+
 
 def read_numbers(source: Source, options: ReadOptions | None = None) -> Reading:
     """A table whose `data` is its numeric columns. Text, dates and codes such as 007 are its `own`."""
@@ -69,36 +111,6 @@ def _holds_numbers(cells: Cells, header: str) -> bool:
     if 0 < count < _SHARE_OF_NUMBERS * len(sizes):
         cells.notes.append(f'"{header}" is taken as text: over a fifth of its values are not numbers.')
     return bool(count >= _SHARE_OF_NUMBERS * len(sizes))
-
-
-REALIZATION = "realization"
-MAX_COLUMNS = 256
-MAX_CELLS = 2_000_000_000
-
-
-def complete_table(reading: Reading, realizations: int = 1, seed: int = 0) -> Iterator[pd.DataFrame]:
-    """One copy of the table for each realization, with the gaps of its numeric columns filled.
-
-    Columns of text pass through unchanged, and so does a column with no value at all.
-    """
-    numbers = reading.data
-    if REALIZATION in (header.casefold() for header in reading.headers):
-        raise LeakcoreError(f'{reading.name} already has a column "{REALIZATION}". Rename it.')
-    if not numbers.notna().any(axis=None):
-        raise LeakcoreError(f"{reading.name} has no column of numbers. It has {listed(reading.headers)}.")
-    if numbers.shape[1] > MAX_COLUMNS:
-        raise LeakcoreError(
-            f"{reading.name} has {numbers.shape[1]:,} numeric columns; the limit is {MAX_COLUMNS}."
-        )
-    if (cells := numbers.size * check_realizations(realizations)) > MAX_CELLS:
-        raise LeakcoreError(
-            f"{realizations:,} realizations of {reading.name} would be {cells:,} numbers; "
-            f"the limit is {MAX_CELLS:,}. Ask for fewer."
-        )
-    table = numbers.to_numpy(float)
-    copies = Copula.fit(table).complete(table, value_keys(table), realizations, seed)
-    whole = numbers.columns[((table == np.trunc(table)) & (np.abs(table) < 2**53)).all(axis=0)]
-    return (_as_in_file(reading, copy, number, whole) for number, copy in enumerate(copies, 1))
 
 
 def completion_summary(reading: Reading) -> list[str]:

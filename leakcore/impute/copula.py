@@ -15,9 +15,15 @@ from leakcore.impute.simulation import simulate_gaps, sobol_points
 class Copula:
     """Behind each column stands a normal variable; together they have this `mean` and `covariance`.
 
-    A tied value (a flag, a casing size) only says which stretch its variable lies in, so it counts as a
-    reading with variance `noise`. Taking tied scores at face value would weaken every correlation with such
-    a column. Dependence that is not monotonic, such as a U shape, is beyond this model.
+    A tied value (a flag, a casing size) only says which stretch its variable lies in, so it counts as an
+    observation with variance `noise`. Taking tied scores at face value would weaken every correlation with
+    such a column. Dependence that is not monotonic, such as a U shape, is beyond this model.
+
+    Examples
+    --------
+    >>> table = np.column_stack([np.arange(50.0), np.arange(50.0) ** 2])
+    >>> bool(Copula.fit(table).correlation[0, 1] > 0.9)
+    True
     """
 
     columns: tuple[NormalScores, ...]
@@ -54,8 +60,8 @@ class Copula:
 
     def draw(self, scores: np.ndarray, keys: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Cells for the gaps of `scores`, (gaps, realizations). A row's depend on that row and its key."""
-        readings = scores / _resolutions(self.columns)
-        return simulate_gaps(readings, self.mean, self.covariance, self.noise, keys, points)
+        observations = scores / _resolutions(self.columns)
+        return simulate_gaps(observations, self.mean, self.covariance, self.noise, keys, points)
 
     def complete(
         self, table: np.ndarray, keys: np.ndarray, realizations: int, seed: int

@@ -19,6 +19,13 @@ class LUImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     Known values never change, and a gap gets a value that occurred in its column. A column that was empty
     in `fit` stays empty. After `fit`, `correlation_` holds the normal-score correlations.
 
+    Parameters
+    ----------
+    random_state : int
+        The same seed and row give the same draws.
+
+    Examples
+    --------
     >>> table = np.array([[1.0, 10.0], [2.0, 20.0], [3.0, 30.0], [4.0, 40.0], [4.0, np.nan]])
     >>> imputer = LUImputer().fit(table)
     >>> draws = imputer.sample(table, realizations=100)

@@ -1,4 +1,7 @@
-"""Conditional LU simulation (Davis, 1987), reordered for gaps as in Rezvandehy and Mayer (2023)."""
+"""Conditional LU simulation (Davis, 1987), reordered for gaps as in Rezvandehy and Mayer (2023).
+
+Its deviates are Sobol points, shifted by a key made from each row, so that a row draws alike in any table.
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,32 +13,36 @@ from leakcore.impute.covariance import arrange, by_pattern, cholesky
 from leakcore.impute.normal_scores import CELLS, REACH
 from leakcore.randomness import stream
 
+MAX_REALIZATIONS = 10_000
+_BITS = 14
+_NORMAL = ndtri((np.arange(1 << _BITS) + 0.5) / (1 << _BITS)).astype(np.float32)
+
 
 def simulate_gaps(
-    readings: np.ndarray,
+    observations: np.ndarray,
     mean: np.ndarray,
     covariance: np.ndarray,
     noise: np.ndarray,
     keys: np.ndarray,
     points: np.ndarray,
 ) -> np.ndarray:
-    """Draw the NaNs of `readings`, given the rest of their row. Returns cells, (gaps, realizations).
+    """Draw the NaNs of `observations`, given the rest of their row. Returns cells, (gaps, realizations).
 
     With a row's known columns first, the covariance factors as L L'. Forward substitution gives the
     deviates w that reproduce the known values, w[i] = (y[i] - sum over k < i of L[i, k] w[k]) / L[i, i];
     the other deviates are drawn, and y = L w fills the gaps. Known values are read with variance `noise`.
-    Gaps come out in the order of `np.nonzero(np.isnan(readings))`.
+    Gaps come out in the order of `np.nonzero(np.isnan(observations))`.
     """
-    gaps = np.isnan(readings)
+    gaps = np.isnan(observations)
     ends = np.cumsum(gaps.sum(axis=1))
     cells = np.empty((gaps.sum(), points.shape[1]), np.uint16)
-    _simulate(readings, by_pattern(gaps), ends, mean, covariance, noise, keys, points, cells)
+    _simulate(observations, by_pattern(gaps), ends, mean, covariance, noise, keys, points, cells)
     return cells
 
 
 @njit(nogil=True, cache=True)
 def _simulate(
-    readings: np.ndarray,
+    observations: np.ndarray,
     rows: np.ndarray,
     ends: np.ndarray,
     mean: np.ndarray,
@@ -45,12 +52,12 @@ def _simulate(
     points: np.ndarray,
     cells: np.ndarray,
 ) -> None:
-    width, realizations = readings.shape[1], points.shape[1]
+    width, realizations = observations.shape[1], points.shape[1]
     order, lower, fixed = np.full(width, -1), np.empty((width, width)), np.empty(width)
     drawn, total = np.empty((width, realizations), np.float32), np.empty(realizations, np.float32)
     last_known = -1
     for row in rows:
-        known, changed = arrange(readings[row], order)
+        known, changed = arrange(observations[row], order)
         if known == width:
             last_known = known
             continue
@@ -66,7 +73,7 @@ def _simulate(
             for k in range(min(i, known)):
                 explained += lower[i, k] * fixed[k]
             if i < known:
-                fixed[i] = (readings[row, order[i]] - explained) / lower[i, i]
+                fixed[i] = (observations[row, order[i]] - explained) / lower[i, i]
                 continue
             normal_deviates(points, keys[row], i - known, drawn[i])
             total[:] = explained + REACH
@@ -77,11 +84,6 @@ def _simulate(
             out = cells[ends[row] - width + i]
             for r in range(realizations):
                 out[r] = min(max(np.int32(total[r] * np.float32(CELLS / (2 * REACH))), 0), CELLS - 1)
-
-
-MAX_REALIZATIONS = 10_000
-_BITS = 14
-_NORMAL = ndtri((np.arange(1 << _BITS) + 0.5) / (1 << _BITS)).astype(np.float32)
 
 
 def check_realizations(realizations: int) -> int:

@@ -11,7 +11,22 @@ Reader = Callable[..., Reading]
 
 @dataclass(frozen=True)
 class Inputs:
-    """A table, the user's corrections, and any second files by their role, such as `tests`."""
+    """What a model or run is made from.
+
+    Parameters
+    ----------
+    file : Upload
+        The table's name and bytes.
+    options : ReadOptions, optional
+        The user's corrections to how it is read.
+    extras : mapping of str to Upload, optional
+        Second files by their role: `tests` or `stations`.
+
+    Examples
+    --------
+    >>> Inputs(Upload("wells.csv", b"well_id,depth\\nA,900")).file.name
+    'wells.csv'
+    """
 
     file: Upload
     options: ReadOptions = field(default_factory=ReadOptions)

@@ -52,7 +52,19 @@ class Model(Protocol):
 
 
 class Workspace:
-    """Opens the workspace at `root`, creating it if need be. Threads and processes may share it."""
+    """Saved models, runs and documents.
+
+    Parameters
+    ----------
+    root : str or Path
+        The folder, which is created if need be. Threads and processes may share it.
+
+    Examples
+    --------
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Workspace(folder).runs("wells")
+    []
+    """
 
     def __init__(self, root: str | Path) -> None:
         self.root = Path(root).expanduser().resolve()

@@ -4,7 +4,7 @@ from .model import WellModel, builtin_model, load_model
 from .reading import read_wells
 from .scoring import Scores, score, score_wells
 from .studies.evaluation import evaluate
-from .training import train
+from .training import train, training_wells
 
 __all__ = [
     "Explanation",
@@ -19,4 +19,5 @@ __all__ = [
     "score",
     "score_wells",
     "train",
+    "training_wells",
 ]

@@ -9,6 +9,13 @@ from scipy.special import expit, logit
 _EDGE = 1e-3
 _LEAST_SLOPE = 1e-3
 
+TEST_FIRST, TEST_NEXT, WATCH, LOW = "test first", "test next", "watch", "low"
+OUTSIDE_MODEL, NOT_SCORED = "outside model", "not scored"
+TIERS = (TEST_FIRST, TEST_NEXT, WATCH, LOW)
+ALL_TIERS = (*TIERS, OUTSIDE_MODEL, NOT_SCORED)
+
+TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, LOW_BELOW = 0.8, 0.6, 0.4
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -58,14 +65,6 @@ class Calibration:
 def _terms(balanced: np.ndarray) -> np.ndarray:
     odds = logit(np.clip(balanced, _EDGE, 1 - _EDGE))
     return np.column_stack([np.ones(len(odds)), np.minimum(odds, 0), np.maximum(odds, 0)])
-
-
-TEST_FIRST, TEST_NEXT, WATCH, LOW = "test first", "test next", "watch", "low"
-OUTSIDE_MODEL, NOT_SCORED = "outside model", "not scored"
-TIERS = (TEST_FIRST, TEST_NEXT, WATCH, LOW)
-ALL_TIERS = (*TIERS, OUTSIDE_MODEL, NOT_SCORED)
-
-TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, LOW_BELOW = 0.8, 0.6, 0.4
 
 
 def tiers_of(balanced: np.ndarray, in_domain: np.ndarray | bool = True) -> pd.Categorical:

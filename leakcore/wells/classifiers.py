@@ -1,4 +1,4 @@
-"""The classifiers that can sit in a model's vote, and how each is copied out of scikit-learn."""
+"""The training settings, the classifiers of a model's vote, and how each is copied out of scikit-learn."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -19,6 +19,46 @@ MEMBERS = {
     "gradient_boosting": "Gradient boosting",
 }
 FOREST_TREES = 40
+
+LOWEST_RATIO, HIGHEST_RATIO = 0.05, 20.0
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    """How to train a well model.
+
+    Parameters
+    ----------
+    members : tuple of str
+        The classifiers of the vote, from `MEMBERS`.
+    ratio : float, optional
+        Serious wells for each other well after resampling, 0.05 to 20. By default it is searched for.
+    features : tuple of str
+        The file's own columns to use beside the well properties.
+    seed : int
+        The same seed and wells give the same model.
+
+    Examples
+    --------
+    >>> TrainSettings(members=("Random forest", "random-forest", "SGD")).members
+    ('random_forest', 'sgd')
+    """
+
+    members: tuple[str, ...] = ("random_forest", "logistic")
+    ratio: float | None = None
+    features: tuple[str, ...] = ()
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        members, features = ((x,) if isinstance(x, str) else x for x in (self.members, self.features))
+        object.__setattr__(self, "members", tuple(dict.fromkeys(map(member_name, members))))
+        object.__setattr__(self, "features", tuple(dict.fromkeys(features)))
+        if not self.members:
+            raise LeakcoreError("Choose at least one member for the vote.")
+        if self.ratio is not None and not LOWEST_RATIO <= self.ratio <= HIGHEST_RATIO:
+            raise LeakcoreError(
+                f"The ratio must be from {LOWEST_RATIO:g} to {HIGHEST_RATIO:g}, not {self.ratio:g}."
+            )
 
 
 def member_name(asked: str) -> str:
@@ -86,9 +126,12 @@ def voter(member: str, fitted: Any) -> Voter:
             trees = [_tree(each, each.value[:, 0, 1] / len(grown)) for each in grown]
             return Voter(False, 0.0, no_slopes, tuple(trees))
         case "adaboost":
-            says, grown = fitted.estimator_weights_, [each.tree_ for each in fitted.estimators_]
+            estimator_weights, grown = fitted.estimator_weights_, [each.tree_ for each in fitted.estimators_]
             signs = [np.where(each.value[:, 0, 1] > each.value[:, 0, 0], 1.0, -1.0) for each in grown]
-            trees = [_tree(each, say * sign) for each, say, sign in zip(grown, says, signs, strict=False)]
+            trees = [
+                _tree(each, weight * sign)
+                for each, weight, sign in zip(grown, estimator_weights, signs, strict=False)
+            ]
         case _:
             grown = [each.tree_ for each in fitted.estimators_[:, 0]]
             trees = [_tree(each, fitted.learning_rate * each.value[:, 0, 0]) for each in grown]
@@ -98,32 +141,3 @@ def voter(member: str, fitted: Any) -> Voter:
 def _tree(grown: Any, values: np.ndarray) -> Tree:
     branches = np.column_stack([grown.children_left, grown.children_right])
     return Tree(branches, grown.feature, grown.threshold, values, grown.weighted_n_node_samples)
-
-
-LOWEST_RATIO, HIGHEST_RATIO = 0.05, 20.0
-
-
-@dataclass(frozen=True)
-class TrainSettings:
-    """The `members` of the vote, the `ratio` of serious to other wells after resampling (found if None), and
-    the file's own columns to use as `features` beside the well properties.
-
-    >>> TrainSettings(members=("Random forest", "random-forest", "SGD")).members
-    ('random_forest', 'sgd')
-    """
-
-    members: tuple[str, ...] = ("random_forest", "logistic")
-    ratio: float | None = None
-    features: tuple[str, ...] = ()
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        members, features = ((x,) if isinstance(x, str) else x for x in (self.members, self.features))
-        object.__setattr__(self, "members", tuple(dict.fromkeys(map(member_name, members))))
-        object.__setattr__(self, "features", tuple(dict.fromkeys(features)))
-        if not self.members:
-            raise LeakcoreError("Choose at least one member for the vote.")
-        if self.ratio is not None and not LOWEST_RATIO <= self.ratio <= HIGHEST_RATIO:
-            raise LeakcoreError(
-                f"The ratio must be from {LOWEST_RATIO:g} to {HIGHEST_RATIO:g}, not {self.ratio:g}."
-            )

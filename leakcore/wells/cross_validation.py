@@ -23,10 +23,10 @@ class PreparedFold:
     """A fold that is ready for any members and ratio."""
 
     preparation: Preparation
-    training: Realizations
+    train: Realizations
     serious: np.ndarray
-    held_rows: np.ndarray
-    held: Realizations
+    test_rows: np.ndarray
+    test: Realizations
     seed: int
 
 
@@ -42,15 +42,15 @@ def prepare_folds(
     """Encode and impute each fold from its own training rows."""
 
     def prepare(number: int) -> PreparedFold:
-        (learn, held), own_seed = folds[number], subseed(seed, "fold", number)
-        training = wells.take(learn)
+        (train, test), own_seed = folds[number], subseed(seed, "fold", number)
+        training = wells.take(train)
         preparation = Preparation.fit(training)
         return PreparedFold(
             preparation,
             preparation.realize_training(training, own_seed),
             training.serious,
-            held,
-            realize_wells(preparation, wells.take(held), own_seed),
+            test,
+            realize_wells(preparation, wells.take(test), own_seed),
             own_seed,
         )
 
@@ -83,11 +83,11 @@ def out_of_fold(
     """Each held-out well's balanced probability, in the order of the wells' rows."""
 
     def predict(fold: PreparedFold) -> np.ndarray:
-        vote = Vote.of(fit_voters(fold.training.inputs(), fold.serious, members, ratio, fold.seed, trees))
-        return vote.cast(fold.held).probabilities.mean(axis=1, dtype=float)
+        vote = Vote.of(fit_voters(fold.train.inputs(), fold.serious, members, ratio, fold.seed, trees))
+        return vote.cast(fold.test).probabilities.mean(axis=1, dtype=float)
 
     predictions = np.concatenate(map_in_threads(predict, prepared, progress, "Cross-validating"))
-    return predictions[np.argsort(np.concatenate([fold.held_rows for fold in prepared]), kind="stable")]
+    return predictions[np.argsort(np.concatenate([fold.test_rows for fold in prepared]), kind="stable")]
 
 
 def cross_validate(

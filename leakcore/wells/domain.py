@@ -1,7 +1,7 @@
-"""The wells that a model can speak for: its area, its ranges and its known categories."""
+"""A model's applicability domain (area, ranges, known categories), and the note on each well outside it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,16 @@ from leakcore.geo.neighbours import KM_PER_DEGREE
 from leakcore.impute.simulation import row_keys
 from leakcore.store.serialization import stored_as
 from leakcore.wells.features import DENSITY, NEVER_ABANDONED, in_sentence
+from leakcore.wells.preprocessing import Preparation
 from leakcore.wells.splits import TrainingSet
 
-if TYPE_CHECKING:
-    from leakcore.wells.model import WellModel
-
 _AREA_MARGIN_KM = 50.0
-_STRAY_SHARE, _STRAY_KM = 0.01, 400.0
+_OUTLIER_SHARE, _OUTLIER_KM = 0.01, 400.0
 _AMPLE_WELLS, _FEWEST_ALIKE = 500, 100
 _UNKNOWN_BUDGET, _ALWAYS_RARE = 0.016, 0.002
+
+FEWEST_PROPERTIES = 2
+_SCORED, _IN_AREA, _FAMILIAR, _LOCATED, _FIRST_FEATURE = range(5)
 
 
 @dataclass(frozen=True)
@@ -107,17 +108,15 @@ def _area(places: np.ndarray) -> tuple[Span, ...]:
     if not len(places):
         return ()
     per_km = 1 / KM_PER_DEGREE / np.array([1, np.cos(np.radians(np.median(places[:, 0])))])
-    south_west, north_east = np.quantile(places, [_STRAY_SHARE, 1 - _STRAY_SHARE], axis=0, method="nearest")
+    south_west, north_east = np.quantile(
+        places, [_OUTLIER_SHARE, 1 - _OUTLIER_SHARE], axis=0, method="nearest"
+    )
     near = places[
-        (np.abs(places - np.clip(places, south_west, north_east)) <= _STRAY_KM * per_km).all(axis=1)
+        (np.abs(places - np.clip(places, south_west, north_east)) <= _OUTLIER_KM * per_km).all(axis=1)
     ]
     lows, highs = near.min(axis=0), near.max(axis=0)
     margins = np.maximum(_AREA_MARGIN_KM * per_km, (highs - lows) * 10 / len(places))
     return tuple(map(Span, np.floor((lows - margins) * 10) / 10, np.ceil((highs + margins) * 10) / 10))
-
-
-FEWEST_PROPERTIES = 2
-_SCORED, _IN_AREA, _FAMILIAR, _LOCATED, _FIRST_FEATURE = range(5)
 
 
 @dataclass(frozen=True)
@@ -129,55 +128,63 @@ class Notes:
     text: pd.Categorical
 
 
-def recorded(model: "WellModel", table: pd.DataFrame, values: np.ndarray) -> np.ndarray:
+def recorded(preparation: Preparation, table: pd.DataFrame, values: np.ndarray) -> np.ndarray:
     """Which of `values` the file gave. A counted density and "never abandoned" are our inferences."""
     given = ~np.isnan(values)
-    for column, feature in enumerate(model.features):
+    for column, feature in enumerate(preparation.features):
         if feature.name in NEVER_ABANDONED:
             given[:, column] &= table["abandoned"].to_numpy()
-        elif feature.name == DENSITY and model.preparation.leaks is not None:
+        elif feature.name == DENSITY and preparation.leaks is not None:
             given[:, column] = False
     return given
 
 
-def fewest_properties(model: "WellModel") -> int:
+def fewest_properties(preparation: Preparation) -> int:
     """How many recorded properties a well needs."""
-    inferred = {*NEVER_ABANDONED, *([DENSITY] if model.preparation.leaks is not None else [])}
-    return min(FEWEST_PROPERTIES, sum(feature.name not in inferred for feature in model.features))
+    inferred = {*NEVER_ABANDONED, *([DENSITY] if preparation.leaks is not None else [])}
+    return min(FEWEST_PROPERTIES, sum(feature.name not in inferred for feature in preparation.features))
 
 
-def take_notes(model: "WellModel", table: pd.DataFrame, values: np.ndarray) -> Notes:
+def take_notes(domain: Domain, preparation: Preparation, table: pd.DataFrame, values: np.ndarray) -> Notes:
     """Check the wells of a feature table, whose encoded features are `values`."""
-    domain, ranged = model.domain, values.copy()
+    ranged = values.copy()
     unknown = np.zeros(values.shape, bool)
-    for column, feature in enumerate(model.features):
+    for column, feature in enumerate(preparation.features):
         if feature.categorical:
             stated = table[feature.name].notna() & (table[feature.name] != NEVER_ABANDONED.get(feature.name))
             unknown[:, column] = stated.to_numpy() & np.isnan(values[:, column])
         elif feature.name in NEVER_ABANDONED:
             ranged[values[:, column] == NEVER_ABANDONED[feature.name], column] = np.nan
     beyond = domain.outside_ranges(ranged)
-    scored = recorded(model, table, values).sum(axis=1) >= fewest_properties(model)
+    scored = recorded(preparation, table, values).sum(axis=1) >= fewest_properties(preparation)
     in_area, familiar = ~domain.outside_area(table), ~domain.too_unfamiliar(unknown)
     located = table["latitude"].notna().to_numpy() | (not domain.area)
     facts = np.column_stack([scored, in_area, familiar, located, beyond | unknown])
     kinds, _ = pd.factorize(row_keys(np.packbits(facts, axis=1)))
     examples = facts[np.unique(kinds, return_index=True)[1]]
-    text = pd.Categorical([_note(model, example) for example in examples]).take(kinds)
+    text = pd.Categorical([_note(preparation, example) for example in examples]).take(kinds)
     return Notes(scored, scored & in_area & familiar & ~beyond.any(axis=1), text)
 
 
-def _note(model: "WellModel", facts: np.ndarray) -> str:
+def _note(preparation: Preparation, facts: np.ndarray) -> str:
     if not facts[_SCORED]:
-        return f"Not scored: fewer than {fewest_properties(model)} of the model's properties are recorded."
-    odd = [feature for feature, flag in zip(model.features, facts[_FIRST_FEATURE:], strict=True) if flag]
+        return (
+            f"Not scored: fewer than {fewest_properties(preparation)} of the model's properties are recorded."
+        )
+    odd = [
+        feature for feature, flag in zip(preparation.features, facts[_FIRST_FEATURE:], strict=True) if flag
+    ]
     ranges = ", ".join(in_sentence(feature) for feature in odd if not feature.categorical)
     categories = ", ".join(in_sentence(feature) for feature in odd if feature.categorical)
-    sentences = {
-        "Outside the model's area.": not facts[_IN_AREA],
-        f"Outside the model's range: {ranges}.": ranges,
-        f"Outside the model's known categories: {categories}.": not facts[_FAMILIAR],
-        f"New to the model, so estimated as if missing: {categories}.": categories and facts[_FAMILIAR],
-        "No location, so the model's area was not checked.": not facts[_LOCATED],
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+    sentences = []
+    if not facts[_IN_AREA]:
+        sentences.append("Outside the model's area.")
+    if ranges:
+        sentences.append(f"Outside the model's range: {ranges}.")
+    if not facts[_FAMILIAR]:
+        sentences.append(f"Outside the model's known categories: {categories}.")
+    elif categories:
+        sentences.append(f"New to the model, so estimated as if missing: {categories}.")
+    if not facts[_LOCATED]:
+        sentences.append("No location, so the model's area was not checked.")
+    return " ".join(sentences)

@@ -1,6 +1,4 @@
-"""The soft vote of linear and tree models, held as plain arrays.
-
-The compiled loop that scores all of a well's realizations in one walk of each tree.
+"""The soft vote of linear and tree models, held as plain arrays, and the compiled loop that casts it.
 
 Realizations differ only in the well's gaps. So a walk carries a mask with a bit for each realization, and
 forks only where a split on a gap divides them. `below[offsets[feature] + cut]` is the mask of realizations at
@@ -9,7 +7,7 @@ be predicted, so the walk has no branches: each node writes both children to a q
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,27 @@ from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from leakcore.wells.preprocessing import CENTRE, LEVELS, PER_DEVIATION, Realizations
+
+NODE = np.dtype(
+    [("left", "<u4"), ("value", "<f4"), ("step", "<f4"), ("feature", "u1"), ("via", "u1"), ("cut", "<u2")]
+)
+"""The right child follows `left`, which is 0 in a leaf. `value` is the mean of the leaves below, less the
+tree's mean. The parent's split on feature `via` moved that mean by `step`."""
+
+_STORED_ARRAYS: dict[str, DTypeLike] = {
+    "logits": bool,
+    "bases": float,
+    "slopes": float,
+    "firsts": np.int64,
+    "roots": np.int64,
+    "nodes": NODE,
+}
+"""The stored name and type of each field of `Vote`, in order."""
+
+_BLOCK = 128
+_STEP_ROWS = 2 * LEVELS
+_BITS = np.uint32(1) << np.arange(32, dtype=np.uint32)
+_ONE, _ZERO = np.uint64(1), np.uint64(0)
 
 
 @dataclass(frozen=True)
@@ -55,7 +74,7 @@ class Votes:
 
 @dataclass(frozen=True)
 class Vote:
-    """Voters with an equal say. The trees of voter v start at the nodes `roots[firsts[v]:firsts[v + 1]]`."""
+    """Voters with equal weights. The trees of voter v start at the nodes `roots[firsts[v]:firsts[v + 1]]`."""
 
     logits: np.ndarray
     bases: np.ndarray
@@ -102,13 +121,12 @@ class Vote:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The arrays that a model file stores."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return dict(zip(_STORED_ARRAYS, vars(self).values(), strict=True))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], width: int) -> "Vote":
         """The inverse of `to_arrays`. The kernel checks no bounds, so unsound trees raise ValueError."""
-        kinds: list[DTypeLike] = [bool, float, float, np.int64, np.int64, NODE]
-        vote = cls(*map(np.ascontiguousarray, [arrays[field.name] for field in fields(cls)], kinds))
+        vote = cls(*(np.ascontiguousarray(arrays[name], kind) for name, kind in _STORED_ARRAYS.items()))
         voters, nodes = len(vote.logits), vote.nodes
         parents = np.flatnonzero(nodes["left"])
         lefts = nodes["left"][parents].astype(np.int64)
@@ -155,18 +173,6 @@ def _pack(
                 nodes[filled].via, nodes[filled].step = features[node], means[child] - means[node]
                 filled += 1
     return means[0]
-
-
-NODE = np.dtype(
-    [("left", "<u4"), ("value", "<f4"), ("step", "<f4"), ("feature", "u1"), ("via", "u1"), ("cut", "<u2")]
-)
-"""The right child follows `left`, which is 0 in a leaf. `value` is the mean of the leaves below, less the
-tree's mean. The parent's split on feature `via` moved that mean by `step`."""
-
-_BLOCK = 128
-_STEP_ROWS = 2 * LEVELS
-_BITS = np.uint32(1) << np.arange(32, dtype=np.uint32)
-_ONE, _ZERO = np.uint64(1), np.uint64(0)
 
 
 def _population_count(_context: Any, _word: Any) -> Any:

@@ -28,10 +28,25 @@ SPREAD = "Uncertainty of the gaps"
 _MANY_REALIZATIONS = 1024
 _LIKELY = 3
 
+REASONS = 3
+_LEAST_EFFECT = 0.01
+_HIGH = 0.25
+"""The normal score beyond which a value is called high or low: outside the middle fifth."""
+_EFFECTS = pa.array([f": {points / 100:+.2f}" for points in range(-100, 101)])
+
 
 @dataclass(frozen=True)
 class Explanation:
-    """What lies behind one row of a scored table."""
+    """What lies behind one row of a scored table. Effects are in balanced probability, 0 to 1.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> reading = demo.synthetic_wells(50, tested=False).reading()
+    >>> why = wells.explain(reading, 0)
+    >>> bool(abs(why.base + why.contributions.sum() - why.probabilities.mean()) < 1e-4)
+    True
+    """
 
     probabilities: np.ndarray
     """The balanced probability of each realization."""
@@ -47,12 +62,27 @@ class Explanation:
 def explain(
     reading: Reading, position: int, model: WellModel | None = None, *, realizations: int = 100, seed: int = 0
 ) -> Explanation:
-    """Recompute the well at `position` in `reading.data`, exactly as `score` did with the same settings."""
+    """Recompute the well at `position` in `reading.data`, exactly as `score` did with the same settings.
+
+    Parameters
+    ----------
+    position : int
+        The well's label in the index of the scored table.
+    reading, model, realizations, seed
+        As in `score`.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> reading = demo.synthetic_wells(50, tested=False).reading()
+    >>> wells.explain(reading, 0, realizations=20).probabilities.shape
+    (20,)
+    """
     model = model or builtin_model()
     preparation, labels = model.preparation, [feature.label for feature in model.features]
     table = feature_table(reading, model.features, [position])
     values, abandoned = preparation.values(table), table["abandoned"].to_numpy()
-    if not (notes := take_notes(model, table, values)).scored[0]:
+    if not (notes := take_notes(model.domain, preparation, table, values)).scored[0]:
         raise LeakcoreError(notes.text[0])
     votes = model.vote.cast(preparation.realize(values, abandoned, preparation.points(realizations, seed)))
     points, gaps = preparation.points(_MANY_REALIZATIONS, seed), np.flatnonzero(np.isnan(values[0]))
@@ -109,13 +139,6 @@ def _share_explained(draws: np.ndarray, probabilities: np.ndarray) -> float:
     groups = quantile_bins(draws)
     spread = pd.Series(probabilities, dtype=float)
     return float(spread.groupby(groups).transform("mean").var() / spread.var())
-
-
-REASONS = 3
-_LEAST_EFFECT = 0.01
-_HIGH = 0.25
-"""The normal score beyond which a value is called high or low: outside the middle fifth."""
-_EFFECTS = pa.array([f": {points / 100:+.2f}" for points in range(-100, 101)])
 
 
 @dataclass(frozen=True)

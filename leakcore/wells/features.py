@@ -1,4 +1,4 @@
-"""What a model knows about a well, taken from a file that has been read."""
+"""A model's features: the paper's properties, the columns that a user requests, and their values in words."""
 
 import re
 from collections.abc import Sequence
@@ -28,6 +28,24 @@ _ABANDONED = (
 )
 _LIVE = r"issued|amend|susp|activ|produc|flow|pump|inject|dispos|shut|idle|drill|complet|(un|not )plug"
 _NEVER = r"^((never|not) (abandoned|applicable|plugged)|none|no)$"
+
+_OUTCOME = re.compile(
+    r"flow ?(rate|substance)|shut ?in ?press|stabili[sz]ed|resolution|repair|serious|severity"
+    r"|vent ?flow|gas migration|build ?up press|leak\w* (found|detected|rate|class|type|status)"
+    r"|^\W*\d*\W*(aer |test |gm )?(class|classification)\W*$"
+    r"|\b(label|outcome|test result|scvf|sip|(balanced|calibrated) probability|true risk)\b"
+)
+_NOT_PROPERTIES = {
+    "well_id": "it only names the well",
+    "well_key": "it only names the well",
+    "test_date": "an untested well has none",
+    "spud_date": "it is already used, as the well's age",
+    "abandonment_date": "it is already used, as the time since abandonment",
+}
+_DATE = r"(\d{4}[-/]\w{1,3}[-/]\d\d?|\d\d?[-/. ]\w{1,3}[-/. ]\d\d(\d\d)?)($|[ T])"
+_MOSTLY = 0.9
+
+NEVER = "never abandoned"
 
 
 @dataclass(frozen=True)
@@ -100,23 +118,6 @@ def _matches(column: pd.Series | None, pattern: str) -> np.ndarray:
     return np.array([*found, False])[words.codes]
 
 
-_OUTCOME = re.compile(
-    r"flow ?(rate|substance)|shut ?in ?press|stabili[sz]ed|resolution|repair|serious|severity"
-    r"|vent ?flow|gas migration|build ?up press|leak\w* (found|detected|rate|class|type|status)"
-    r"|^\W*\d*\W*(aer |test |gm )?(class|classification)\W*$"
-    r"|\b(label|outcome|test result|scvf|sip|(balanced|calibrated) probability|true risk)\b"
-)
-_NOT_PROPERTIES = {
-    "well_id": "it only names the well",
-    "well_key": "it only names the well",
-    "test_date": "an untested well has none",
-    "spud_date": "it is already used, as the well's age",
-    "abandonment_date": "it is already used, as the time since abandonment",
-}
-_DATE = r"(\d{4}[-/]\w{1,3}[-/]\d\d?|\d\d?[-/. ]\w{1,3}[-/. ]\d\d(\d\d)?)($|[ T])"
-_MOSTLY = 0.9
-
-
 def requested_column(reading: Reading, asked: str) -> str:
     """The name of the column that the user means, refused if it is missing or cannot be a feature."""
     name = _find(reading, asked)
@@ -162,10 +163,10 @@ def requested_values(reading: Reading, name: str, categorical: bool) -> pd.Serie
         return _without_placeholders(column.astype(float))
     text = _text(column)
     numbers = _numbers(text, reading.decimal)
-    if (strays := text.notna() & numbers.isna()).any():
+    if (not_numbers := text.notna() & numbers.isna()).any():
         raise LeakcoreError(
-            f'"{name}" is used as a number, but row {reading.rows[strays.argmax()]} of {reading.name} has '
-            f"{listed([text[strays].iloc[0]])}. Correct it or leave it blank."
+            f'"{name}" is used as a number, but row {reading.rows[not_numbers.argmax()]} of {reading.name} '
+            f"has {listed([text[not_numbers].iloc[0]])}. Correct it or leave it blank."
         )
     return _without_placeholders(numbers)
 
@@ -194,9 +195,6 @@ def _text(column: pd.Series) -> pd.Series:
 
 def _numbers(text: pd.Series, decimal: str) -> pd.Series:
     return pd.Series(parse_numbers(pa.array(text, pa.string()), decimal), text.index)
-
-
-NEVER = "never abandoned"
 
 
 def in_sentence(feature: Feature) -> str:

@@ -1,6 +1,6 @@
 """A trained well model: its card, its file, and the starter model that ships with leakcore.
 
-To rebuild it: `python -m leakcore.wells.builtin alberta_tested_wells.csv`.
+To rebuild the starter model: `python -m leakcore.wells.model alberta_tested_wells.csv`.
 """
 
 import sys
@@ -25,6 +25,12 @@ from leakcore.wells.preprocessing import Encoding, KnownLeaks, Preparation
 from leakcore.wells.splits import IF_IT_LEAKS
 
 STARTER = "Built-in starter model"
+
+KIND = "wells"
+
+PATH = Path(__file__).with_name("builtin.model")
+SOURCE = "a strip of western Alberta, published by Rezvandehy and Mayer (2023)"
+_KNOTS = 24
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,15 @@ class Card:
 
     def cautions(self) -> list[str]:
         """What must be said wherever this model's scores are read."""
-        applies = {
-            "The training wells are synthetic: do not send crews by this model.": self.synthetic,
-            "The starter model knows one small area. Train on your own test history for a list that fits "
-            "your wells.": self.name == STARTER,
-        }
-        return [caution for caution in applies if applies[caution]]
+        lines = []
+        if self.synthetic:
+            lines.append("The training wells are synthetic: do not send crews by this model.")
+        if self.name == STARTER:
+            lines.append(
+                "The starter model knows one small area. Train on your own test history for a list that fits "
+                "your wells."
+            )
+        return lines
 
     def summary(self) -> list[str]:
         """The card as lines of text."""
@@ -109,10 +118,10 @@ class Card:
             if self.meaning == IF_IT_LEAKS
             else "a well has a serious leak"
         )
-        dry = f", {self.no_leak:,} with no leak" if self.no_leak else ""
+        no_leak = f", {self.no_leak:,} with no leak" if self.no_leak else ""
         return [
             f"Model: {self.title}",
-            f"Trained on {self.wells:,} tested wells, {self.serious:,} serious{dry}, from {self.source}",
+            f"Trained on {self.wells:,} tested wells, {self.serious:,} serious{no_leak}, from {self.source}",
             *self.unused,
             *self.cautions(),
             f"Gives the probability that {of}",
@@ -123,12 +132,20 @@ class Card:
         ]
 
 
-KIND = "wells"
-
-
 @dataclass(frozen=True)
 class WellModel:
-    """Everything needed to score wells."""
+    """Everything needed to score wells. `train` makes one, and `save` writes it.
+
+    Attributes
+    ----------
+    card : Card
+        What it was trained on, and its skill on held-out wells.
+
+    Examples
+    --------
+    >>> builtin_model().card.settings.members
+    ('logistic',)
+    """
 
     card: Card
     preparation: Preparation
@@ -162,7 +179,18 @@ class WellModel:
 
 
 def load_model(source: str | Path | bytes) -> WellModel:
-    """Open a model file."""
+    """Open a model file as a `WellModel`. Nothing in the file can run code.
+
+    Parameters
+    ----------
+    source : str, Path or bytes
+        What `WellModel.save` or `to_bytes` wrote, in this or any earlier version.
+
+    Examples
+    --------
+    >>> load_model(builtin_model().to_bytes()).card.wells
+    499
+    """
     return unpack_model(source, KIND, _build)
 
 
@@ -174,7 +202,7 @@ def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
     encodings = {
         f.name: from_plain(Encoding, description["encodings"][f.name]) for f in features if f.categorical
     }
-    leaks = KnownLeaks(**part("leaks")) if part("leaks") else None
+    leaks = KnownLeaks(arrays["leaks/keys"], arrays["leaks/places"]) if part("leaks") else None
     copula, domain = Copula.from_arrays(part("imputer")), from_plain(Domain, description["domain"])
     calibration = from_plain(Calibration, description["calibration"])
     if (
@@ -189,19 +217,20 @@ def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
     return WellModel(from_plain(Card, description["card"]), preparation, vote, calibration, domain)
 
 
-PATH = Path(__file__).with_name("builtin.model")
-SOURCE = "a strip of western Alberta, published by Rezvandehy and Mayer (2023)"
-_KNOTS = 24
-
-
 @cache
 def builtin_model() -> WellModel:
-    """The model that is used when no other is given."""
+    """The `WellModel` that is used when no other is given. It knows one strip of western Alberta.
+
+    Examples
+    --------
+    >>> builtin_model().card.name
+    'Built-in starter model'
+    """
     return load_model(PATH)
 
 
 def rebuild(source: str | Path) -> WellModel:
-    """Train the starter model from the published table."""
+    """Train the starter model from the published table. Training imports this module, so it loads late."""
     from leakcore.wells.reading import read_wells
     from leakcore.wells.training import TrainSettings, train
 

@@ -1,6 +1,7 @@
-"""Everything learnt from training wells before any classifier: encodings, density, and the imputer.
+"""Everything learnt from training wells before any classifier: target encoding, density, and the imputer.
 
-A whole number for each input lets a tree's split become one table lookup for all of a well's realizations.
+Inputs are normal scores cut into levels. A whole number for each lets a tree's split become one table
+lookup for all of a well's realizations.
 """
 
 from collections.abc import Mapping
@@ -20,6 +21,13 @@ from leakcore.wells.splits import Fold, TrainingSet, folds
 LEVELS = 256
 PER_DEVIATION = 32
 CENTRE = (LEVELS - 1) / 2
+
+_PRIOR_WELLS = 20.0
+
+_SIDE_KM = 10.0
+_LOCATION = ["latitude", "longitude"]
+
+KNOTS = 1024
 
 
 def to_levels(scores: np.ndarray) -> np.ndarray:
@@ -54,9 +62,6 @@ class Realizations:
         return to_inputs(levels)
 
 
-_PRIOR_WELLS = 20.0
-
-
 @dataclass(frozen=True)
 class Encoding:
     """The `rates` of the `categories` seen in training, each pulled towards the mean by 20 average wells."""
@@ -84,9 +89,9 @@ class Encoding:
     def cross_fitted(self, column: pd.Series, serious: np.ndarray, folds: list[Fold]) -> np.ndarray:
         """Rates for the training rows themselves, each learnt without its own well's label."""
         codes, rates = self.codes(column), np.empty(len(column))
-        for learn, held in folds:
-            learnt = _rates(codes[learn], serious[learn], len(self.categories))
-            rates[held] = np.append(learnt, np.nan)[codes[held]]
+        for train, test in folds:
+            fitted = _rates(codes[train], serious[train], len(self.categories))
+            rates[test] = np.append(fitted, np.nan)[codes[test]]
         return rates
 
 
@@ -94,10 +99,6 @@ def _rates(codes: np.ndarray, serious: np.ndarray, categories: int) -> np.ndarra
     wells = np.bincount(codes + 1, minlength=categories + 1)[1:]
     hits = np.bincount(codes + 1, serious, minlength=categories + 1)[1:]
     return (hits + _PRIOR_WELLS * serious.mean()) / (wells + _PRIOR_WELLS)
-
-
-_SIDE_KM = 10.0
-_LOCATION = ["latitude", "longitude"]
 
 
 @dataclass(frozen=True)
@@ -126,9 +127,6 @@ class KnownLeaks:
         offset[:, 1] *= np.cos(np.radians(points[:, 0]))
         itself = (offset <= _SIDE_KM / 2 / KM_PER_DEGREE).all(axis=1)
         return count_in_squares(points, self.places, _SIDE_KM) - itself
-
-
-KNOTS = 1024
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Scoring a file's wells, chunk by chunk, and ranking them."""
+"""Scoring a file's wells in chunks: the summaries of their realizations, the ranking and its cautions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,10 +26,20 @@ _FRAME_ROWS = 250_000
 _MANY_OUTSIDE = 0.05
 _FIRST = ("location_source", "well_name", "licence", "licensee")
 
+SUMMARIES = ("balanced_probability", "p25", "median", "p75", "share_above_0_6", "share_above_0_8")
+
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores of a reading's wells, in the file's order and in about 60 bytes a well."""
+    """The scores of a reading's wells, in the file's order and in about 60 bytes a well.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> reading = demo.synthetic_wells(50, tested=False).reading()
+    >>> [len(frame) for frame in wells.score_wells(reading).frames()]
+    [50]
+    """
 
     reading: Reading
     model: WellModel
@@ -87,7 +97,7 @@ class Scores:
         model, data, in_domain = self.model, self.reading.data, self.in_domain[rows]
         figures = dict(zip(SUMMARIES, _exact(self.summaries[rows]).T, strict=True))
         balanced = figures["balanced_probability"]
-        vouched = np.where(in_domain, balanced, np.nan)
+        in_domain_probability = np.where(in_domain, balanced, np.nan)
         reasons = Reasons(*(part[rows] for part in vars(self.reasons).values()))
 
         def own(name: str) -> object:
@@ -101,7 +111,7 @@ class Scores:
             "well_id": own("well_id"),
             "tier": tiers_of(balanced, in_domain),
             **{name: figures[name] for name in SUMMARIES[:4]},
-            "calibrated_probability": model.calibration(vouched).round(6),
+            "calibrated_probability": model.calibration(in_domain_probability).round(6),
             "in_domain": in_domain,
             "latitude": own("latitude"),
             "longitude": own("longitude"),
@@ -113,7 +123,7 @@ class Scores:
             **{name: figures[name] for name in SUMMARIES[4:]},
             "probability_of": constant(model.card.meaning),
             "synthetic": model.card.synthetic or self.reading.synthetic,
-            "calibrated_se": model.calibration.standard_error(vouched).round(6),
+            "calibrated_se": model.calibration.standard_error(in_domain_probability).round(6),
             **({} if above is None else {"cut_at": above}),
         }
         columns |= {name: own(name) for name in data if name not in columns}
@@ -128,7 +138,32 @@ def score(
     seed: int = 0,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Every well of a file, most urgent first. The index is each well's position in `reading.data`."""
+    """Rank every well of a file by its probability of a serious leak.
+
+    Parameters
+    ----------
+    reading : Reading
+        From `read_wells`.
+    model : WellModel, optional
+        By default the starter model, trained on 499 Alberta wells.
+    realizations, seed : int
+        Imputations of each well, 1 to 10,000, and their seed. Their spread covers missing data only.
+    progress : callable, optional
+        Is given the share done, 0 to 1, and the step's name.
+
+    Returns
+    -------
+    DataFrame
+        Sorted by `balanced_probability` (0 to 1), which is no real chance: `calibrated_probability` is.
+        The index is each well's position in `reading.data`.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> reading = demo.synthetic_wells(50, tested=False).reading()
+    >>> wells.score(reading)["balanced_probability"].is_monotonic_decreasing
+    True
+    """
     scores = score_wells(
         reading, model, realizations=realizations, seed=seed, progress=portion(progress, 0, 0.9)
     )
@@ -144,7 +179,15 @@ def score_wells(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Scores:
-    """`score` without the table. A well's result depends on that well, the model and the seed alone."""
+    """`score`, with the same parameters, as compact `Scores`. No well's result depends on another well.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> reading = demo.synthetic_wells(50, tested=False).reading()
+    >>> wells.score_wells(reading).count()
+    50
+    """
     chosen = model or builtin_model()
     preparation, table = chosen.preparation, feature_table(reading, chosen.features)
     points, wells = preparation.points(realizations, seed), len(table)
@@ -155,7 +198,7 @@ def score_wells(
     def work(rows: slice) -> pd.Categorical:
         chunk = table.iloc[rows]
         values = preparation.values(chunk)
-        notes = take_notes(chosen, chunk, values)
+        notes = take_notes(chosen.domain, preparation, chunk, values)
         in_domain[rows], missing[rows] = notes.in_domain, np.isnan(values).sum(axis=1)
         if not notes.scored.all():
             chunk, values = chunk[notes.scored], values[notes.scored]
@@ -205,12 +248,9 @@ def _too_few_properties(name: str, model: WellModel, table: pd.DataFrame) -> str
         f" The file lacks: {'; '.join(lacking)}. Add such columns, or say which they are." if lacking else ""
     )
     return (
-        f"{name} has too few well properties to score: no well has {fewest_properties(model)} or more of "
-        f"those that the model uses.{hint}"
+        f"{name} has too few well properties to score: no well has {fewest_properties(model.preparation)} "
+        f"or more of those that the model uses.{hint}"
     )
-
-
-SUMMARIES = ("balanced_probability", "p25", "median", "p75", "share_above_0_6", "share_above_0_8")
 
 
 def summarize(probabilities: np.ndarray) -> np.ndarray:

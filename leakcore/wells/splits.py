@@ -1,4 +1,4 @@
-"""Wells with a test result, and the ways to divide them without splitting a well."""
+"""The training set, its 72/18/10 split and its folds. Rows of one physical well are never divided."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,11 +18,15 @@ FOLDS = 5
 FEWEST_OF_A_CLASS = 20
 MOST_FEATURES = 256
 """A tree's node names its feature in one byte."""
-_FEWEST_DRY = 0.05
-"""Below this share, "no leak" rows are strays in a table of leak reports, and must not change its meaning."""
+_MIN_NO_LEAK_SHARE = 0.05
+"""Below this share, "no leak" rows are exceptions among leak reports, and must not change the meaning."""
 
 Fold = tuple[np.ndarray, np.ndarray]
-"""The rows to learn from, and the rows held out."""
+"""The train rows and the test rows."""
+
+_MOST_ROWS = 10
+"""A licence or a record that more rows share says nothing about which well they are."""
+_NAMELESS = r"ROW \d+ OF FILE "
 
 
 @dataclass(frozen=True)
@@ -72,14 +76,20 @@ def training_set_of(reading: Reading, requested: Sequence[str] = ()) -> Training
         )
     table = feature_table(reading, features)[labels.notna()]
     rows = sort_wells(reading.data, table)
-    dry = labels[rows.index] == NO_LEAK
-    strays = dry & ~rows["repeat"] & (dry[~rows["repeat"]].mean() < _FEWEST_DRY)
-    reasons = {
-        "repeats of a well's record, which counts once, with its most serious result": rows["repeat"].sum(),
-        f'"no leak" results, too few (under {_FEWEST_DRY:.0%}) to tell how often wells leak': strays.sum(),
-    }
-    unused = tuple(f"Not used: {counted(count, 'row')}, as {why}." for why, count in reasons.items() if count)
-    rows = rows[~(rows["repeat"] | strays)]
+    no_leak = labels[rows.index] == NO_LEAK
+    rare_no_leak = no_leak & ~rows["repeat"] & (no_leak[~rows["repeat"]].mean() < _MIN_NO_LEAK_SHARE)
+    unused = []
+    if repeats := rows["repeat"].sum():
+        unused.append(
+            f"Not used: {counted(repeats, 'row')}, as repeats of a well's record, which counts once, with "
+            "its most serious result."
+        )
+    if rare_no_leak.any():
+        unused.append(
+            f'Not used: {counted(rare_no_leak.sum(), "row")}, as "no leak" results, too few (under '
+            f"{_MIN_NO_LEAK_SHARE:.0%}) to tell how often wells leak."
+        )
+    rows = rows[~(rows["repeat"] | rare_no_leak)]
     table, labels, groups = table.loc[rows.index], labels[rows.index], rows["group"].to_numpy()
     serious = (labels == SERIOUS).to_numpy(bool)
     _check_labels(reading.name, serious, groups)
@@ -93,7 +103,9 @@ def training_set_of(reading: Reading, requested: Sequence[str] = ()) -> Training
     kept = tuple(f for f in features if table[f.name].notna().any() or (by_place and f.name == DENSITY))
     if len(kept) > MOST_FEATURES:
         raise LeakcoreError(f"A model takes at most {MOST_FEATURES} features, not {len(kept):,}.")
-    return TrainingSet(kept, table, serious, (labels != NO_LEAK).to_numpy(bool), groups, by_place, unused)
+    return TrainingSet(
+        kept, table, serious, (labels != NO_LEAK).to_numpy(bool), groups, by_place, tuple(unused)
+    )
 
 
 def _check_labels(name: str, serious: np.ndarray, groups: np.ndarray) -> None:
@@ -132,11 +144,6 @@ def folds(wells: TrainingSet, seed: int, purpose: str = "folds") -> list[Fold]:
     return [(np.flatnonzero(parts != fold), np.flatnonzero(parts == fold)) for fold in range(FOLDS)]
 
 
-_MOST_ROWS = 10
-"""A licence or a record that more rows share says nothing about which well they are."""
-_NAMELESS = r"ROW \d+ OF FILE "
-
-
 def sort_wells(data: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """For a feature `table`'s rows, in an order that does not depend on the file's: `group` and `repeat`.
 
@@ -147,13 +154,13 @@ def sort_wells(data: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     record = pd.util.hash_pandas_object(table.drop(columns="well_key"), index=False)
     rows = data[["well_key", "well_id"]].astype("str")
     rows = rows.mask(rows["well_key"].str.match(_NAMELESS), axis=0)
-    rows["record"], rows["mildness"] = record, -data["label"].cat.codes
+    rows["record"], rows["minus_severity"] = record, -data["label"].cat.codes
     rows = rows.sort_values(list(rows))
     names = [rows["well_key"]]
     if "licence" in data:
         names.append(_if_few(licence_keys(data["licence"]).loc[rows.index]))
     rows["well"] = _connected(names)
-    repeat = rows.sort_values("mildness", kind="stable").duplicated(["well", "record"])
+    repeat = rows.sort_values("minus_severity", kind="stable").duplicated(["well", "record"])
     group = _connected([rows["well"], _if_few(rows["record"].astype("str"))])
     return pd.DataFrame({"group": group}, rows.index).assign(repeat=repeat)
 

@@ -12,6 +12,9 @@ from leakcore.wells.splits import Fold, TrainingSet, folds
 _TOO_GOOD_AUC = 0.95
 _PURE, _TELLING_SHARE, _FEWEST = 0.98, 0.25, 20
 
+_BINS = 16
+_COMMON = 5
+
 
 def check_leakage(wells: TrainingSet, seed: int) -> None:
     """Refuse, by name, a feature that all but settles the label, by its value or by being blank."""
@@ -32,12 +35,12 @@ def _evidence(feature: Feature, wells: TrainingSet, label: np.ndarray, parts: li
         return ""
     codes = column.cat.codes.to_numpy() + 1 if feature.categorical else quantile_bins(column.to_numpy())
     bins = pd.Series(codes, dtype="category")
-    skill = auc(label, Encoding.fit(bins, label).cross_fitted(bins, label, parts))
+    area = auc(label, Encoding.fit(bins, label).cross_fitted(bins, label, parts))
     if not feature.categorical:
         rising = auc(label, column.fillna(column.median()).to_numpy())
-        skill = max(skill, rising, 1 - rising)
-    if skill >= _TOO_GOOD_AUC:
-        return f"by itself it tells the results apart with an AUC of {skill:.2f}"
+        area = max(area, rising, 1 - rising)
+    if area >= _TOO_GOOD_AUC:
+        return f"by itself it tells the results apart with an AUC of {area:.2f}"
     rarer = label if label.mean() <= 0.5 else ~label
     hits, sizes = np.bincount(codes, rarer), np.bincount(codes)
     telling = hits[(hits >= _PURE * sizes) & (sizes >= _FEWEST / 4)].sum()
@@ -45,10 +48,6 @@ def _evidence(feature: Feature, wells: TrainingSet, label: np.ndarray, parts: li
     if (feature.requested or feature.categorical) and telling >= max(_FEWEST, _TELLING_SHARE * rarer.sum()):
         return f"some of its values settle the result of {telling:,.0f} wells"
     return ""
-
-
-_BINS = 16
-_COMMON = 5
 
 
 def quantile_bins(values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""From tested wells to a model: the pipeline of Rezvandehy and Mayer (2023), with calibration."""
+"""From tested wells to a model: the pipeline of Rezvandehy and Mayer (2023), with calibration.
+
+The search for the resampling ratio (their Figure 13) is here too.
+"""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -23,9 +26,22 @@ from leakcore.wells.target_leakage import check_leakage
 
 __all__ = ["TrainSettings", "chosen_ratio", "train", "training_wells"]
 
+_SEARCH_RANGE = np.log([0.25, 4.0])
+_SEARCH_TREES = 10
+_MOST_TRIALS = 4
 
-def training_wells(reading: Reading, settings: TrainSettings) -> TrainingSet:
-    """The labelled wells, refused if they are unfit to learn from or a feature gives the label away."""
+
+def training_wells(reading: Reading, settings: TrainSettings | None = None) -> TrainingSet:
+    """The `TrainingSet` that `train` would use, refused if unfit or a feature gives the label away.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> len(tested)
+    300
+    """
+    settings = settings or TrainSettings()
     wells = training_set_of(reading, settings.features)
     check_leakage(wells, settings.seed)
     return wells
@@ -46,10 +62,27 @@ def train(
     knots: int = KNOTS,
     progress: Progress = silent,
 ) -> WellModel:
-    """Train on the labelled wells of a file. The model keeps at most `knots` quantiles of each property.
+    """Train a `WellModel` on the labelled wells of a file.
 
     Its skill and calibration come from predictions for held-out wells, with everything learnt from the other
     folds. The model itself is then fitted on all labelled wells.
+
+    Parameters
+    ----------
+    reading : Reading
+        From `read_wells`, with at least 20 serious and 20 other labelled wells.
+    settings : TrainSettings, optional
+    name : str, optional
+        By default the file's name.
+    knots : int
+        The most quantiles of each property that the model keeps.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> reading = demo.synthetic_wells(300, tested=True).reading()
+    >>> wells.train(reading, wells.TrainSettings(("logistic",), ratio=1.0)).card.wells
+    300
     """
     settings = settings or TrainSettings()
     wells, seed = training_wells(reading, settings), settings.seed
@@ -86,16 +119,13 @@ def _fit_vote(
     realized = preparation.realize_training(wells, settings.seed, len(parts))
 
     def fit(fold: int) -> list[Voter]:
-        learn, seed = parts[fold][0], subseed(settings.seed, "final", fold)
-        return fit_voters(realized.inputs(fold)[learn], wells.serious[learn], settings.members, ratio, seed)
+        train_rows, seed = parts[fold][0], subseed(settings.seed, "final", fold)
+        return fit_voters(
+            realized.inputs(fold)[train_rows], wells.serious[train_rows], settings.members, ratio, seed
+        )
 
     fitted = map_in_threads(fit, range(len(parts)), progress, "Fitting the model")
     return Vote.of([voter for voters in fitted for voter in voters])
-
-
-_SEARCH_RANGE = np.log([0.25, 4.0])
-_SEARCH_TREES = 10
-_MOST_TRIALS = 4
 
 
 def find_ratio(wells: TrainingSet, members: Sequence[str], seed: int, progress: Progress = silent) -> float:

@@ -25,6 +25,7 @@ def test_natural_methane_comes_with_sodium_and_new_gas_does_not():
     assert not impacted[samples["label"].isin(["natural"])].any()
 
 
+@pytest.mark.slow
 def test_the_built_in_model_finds_the_truth():
     likelihood = score(demo_reading())["likelihood"].sort_index()
     assert (likelihood[demo().impacted].dropna() >= 0.8).mean() > 0.8

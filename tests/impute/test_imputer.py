@@ -20,12 +20,14 @@ def paper_example(request):
     return truth, gappy, LUImputer(request.param).fit(gappy)
 
 
+@pytest.mark.slow
 def test_the_example_is_as_gappy_as_the_papers(paper_example):
     gaps = np.isnan(paper_example[1])
     assert (gaps[:, 0] | gaps[:, 1]).mean() == pytest.approx(0.51, abs=0.015)
     assert (gaps[:, 2] | gaps[:, 3]).mean() == pytest.approx(0.32, abs=0.015)
 
 
+@pytest.mark.slow
 def test_correlations_and_distributions_come_back(paper_example):
     truth, gappy, imputer = paper_example
     completed = imputer.transform(gappy)
@@ -35,6 +37,7 @@ def test_correlations_and_distributions_come_back(paper_example):
     assert np.array_equal(completed[known], gappy[known])
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_hidden_values(paper_example):
     truth, gappy, imputer = paper_example
     gaps = np.isnan(gappy)
@@ -77,6 +80,7 @@ def test_pairwise_correlations_that_contradict_each_other_are_no_obstacle():
     assert not np.isnan(imputer.transform(table)).any()
 
 
+@pytest.mark.slow
 def test_new_rows_resemble_the_old(paper_example):
     truth, _, imputer = paper_example
     new = imputer.simulate(20_000)
@@ -89,6 +93,7 @@ def test_rows_are_not_moved_in_step():
     assert imputer.transform(np.full((5000, 1), np.nan)).std() == pytest.approx(1000 / 12**0.5, rel=0.03)
 
 
+@pytest.mark.slow
 @given(
     arrays(
         float,
@@ -113,6 +118,7 @@ def test_realizations_past_the_limit_are_refused(realizations):
         LUImputer().fit([[1.0], [2.0]]).sample([[np.nan]], realizations)
 
 
+@pytest.mark.slow
 def test_it_works_in_a_pipeline_of_data_frames(paper_example):
     truth, gappy, _ = paper_example
     frame = pd.DataFrame(gappy[:, 1:], columns=list("bcd"))
@@ -121,6 +127,7 @@ def test_it_works_in_a_pipeline_of_data_frames(paper_example):
     assert list(pipeline[-1].feature_names_in_) == list("bcd")
 
 
+@pytest.mark.slow
 @parametrize_with_checks([LUImputer()])
 def test_scikit_learn_conventions(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")

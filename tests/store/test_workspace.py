@@ -155,6 +155,7 @@ with workspace.lock():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file_number", "note"), [(1, 1), (3, 2), (5, 2)])
 def test_a_kill_during_a_save_leaves_the_workspace_whole(workspace, file_number, note):
     run = save_run(workspace)
@@ -171,6 +172,7 @@ def test_a_kill_during_a_save_leaves_the_workspace_whole(workspace, file_number,
     assert not draft.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shared", [True, False], ids=["two tabs", "two servers"])
 def test_working_at_once_loses_nothing(workspace, shared):
     def work(number):

@@ -5,6 +5,8 @@ from leakcore.demo.wells import synthetic_wells
 from leakcore.wells import TrainSettings, read_wells, score, train
 from leakcore.wells.splits import folds, training_set_of
 
+pytestmark = pytest.mark.slow
+
 QUICK = TrainSettings(members=("logistic",), ratio=1.0)
 
 
@@ -45,8 +47,10 @@ def test_at_most_two_percent_of_the_models_own_population_is_marked(size, seed):
 
 def test_at_most_two_percent_of_held_out_real_wells_are_marked(alberta):
     wells, marked = training_set_of(alberta), 0
-    for learn, held in folds(wells, 0):
-        learning, holding = (read_wells(alberta.data.loc[wells.table.index[rows]]) for rows in (learn, held))
+    for train_rows, test_rows in folds(wells, 0):
+        learning, holding = (
+            read_wells(alberta.data.loc[wells.table.index[rows]]) for rows in (train_rows, test_rows)
+        )
         marked += (~score(holding, train(learning, QUICK), realizations=1)["in_domain"]).sum()
     assert marked <= 0.02 * 499
 

@@ -21,6 +21,7 @@ def rewritten(data, member, change):
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dropped", [[], ["well_density"], ["spud_date", "latitude", "longitude"]])
 def test_a_saved_model_scores_as_the_trained_one_did(history, fresh, tmp_path, dropped):
     model = train(read_wells(history.table.drop(columns=dropped)), TrainSettings(ratio=1.0))
@@ -30,6 +31,7 @@ def test_a_saved_model_scores_as_the_trained_one_did(history, fresh, tmp_path, d
     pd.testing.assert_frame_equal(score(fresh.reading(), opened), score(fresh.reading(), model))
 
 
+@pytest.mark.slow
 @given(st.floats(0, 0.999))
 def test_a_file_cut_short_is_called_damaged(share):
     data = builtin_model().to_bytes()
@@ -37,6 +39,7 @@ def test_a_file_cut_short_is_called_damaged(share):
         load_model(data[: int(share * len(data))])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [({"format": 99}, "newer leakcore"), ({"kind": "water"}, "a water model"), ({"model": {}}, "damaged")],
@@ -48,6 +51,7 @@ def test_a_file_of_another_kind_or_version_says_so(model, change, cause):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("field", "value"), [("left", 10**9), ("left", 0), ("feature", 200), ("value", np.nan)]
 )
@@ -66,6 +70,7 @@ def test_the_starter_model_holds_aggregates_alone():
     assert all(words in " ".join(model.card.summary()) for words in ("Rezvandehy", "age alone", "your own"))
 
 
+@pytest.mark.slow
 def test_the_starter_model_is_what_the_public_wells_give(reference, alberta):
     rebuilt = rebuild(reference / "wells" / "alberta_tested_wells.csv")
     shipped, again = (score(alberta, model).sort_index() for model in (None, rebuilt))

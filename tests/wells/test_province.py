@@ -8,6 +8,8 @@ from leakcore.demo.wells import synthetic_wells
 from leakcore.metrics import auc
 from leakcore.wells import score, train
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def judged():

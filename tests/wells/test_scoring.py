@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from leakcore import LeakcoreError
 from leakcore.wells import TrainSettings, explain, read_wells, score, score_wells, scoring, train
 
+pytestmark = pytest.mark.slow
+
 FIGURES = [
     "balanced_probability",
     "p25",
@@ -117,48 +119,6 @@ def test_a_well_with_next_to_no_properties_stays_in_the_list_unscored(model, fre
 def test_realizations_past_the_limit_are_refused(model, fresh, realizations):
     with pytest.raises(LeakcoreError, match="from 1 to 10,000"):
         score(fresh.reading(), model, realizations=realizations)
-
-
-@pytest.mark.parametrize("realizations", [1, 100, 300])
-def test_an_explanation_repeats_the_score_and_adds_up_to_it(model, fresh, realizations):
-    reading = fresh.reading()
-    for position, row in score(reading, model, realizations=realizations, seed=3).iloc[::150].iterrows():
-        found = explain(reading, position, model, realizations=realizations, seed=3)
-        draws = found.probabilities
-        expected = [
-            draws.mean(),
-            *np.quantile(draws, [0.25, 0.5, 0.75]),
-            (draws > 0.6).mean(),
-            (draws > 0.8).mean(),
-        ]
-        assert list(row[[*FIGURES[:4], "share_above_0_6", "share_above_0_8"]]) == pytest.approx(
-            expected, abs=1e-6
-        )
-        assert found.base + found.contributions.sum() == pytest.approx(row["balanced_probability"], abs=1e-5)
-        assert found.record["imputed"].sum() == row["missing_properties"] == len(found.narrowing)
-
-
-def test_reasons_name_the_planted_cause(model, fresh):
-    well = fresh.table.dropna(
-        subset=fresh.table.columns.difference(["abandonment_type", "abandonment_date"])
-    ).head(1)
-    old, young = (
-        score(read_wells(well.assign(spud_date=pd.Timestamp(year, 1, 1))), model)["reasons"].iloc[0]
-        for year in (1962, 2017)
-    )
-    assert "high age (720 months): +0." in old
-    assert "low age (60 months): -0." in young
-
-
-def test_the_record_that_matters_most_narrows_most(model, fresh):
-    well = fresh.table.head(1).assign(
-        horizontal=False, deviated=np.nan, bottom_hole_temperature_c=np.nan, spud_date=pd.NaT
-    )
-    found = explain(read_wells(well), 0, model)
-    record = found.record.set_index("property")["value"]
-    assert set(found.narrowing.index[:2]) == {"Age", "Deviated"}
-    assert found.narrowing["Bottom-hole temperature"] < 0.1
-    assert " to " in record["Age"] and record["Age"].endswith("months") and "%" in record["Deviated"]
 
 
 def test_never_abandoned_is_a_value_but_an_abandoned_well_has_a_gap(model, fresh):

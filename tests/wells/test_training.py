@@ -15,6 +15,7 @@ from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK, folds, training_set
 QUICK = TrainSettings(members=("logistic",), ratio=1.0)
 
 
+@pytest.mark.slow
 def test_real_wells_reach_the_expected_auc_over_four_repeats(alberta):
     cards = [train(alberta, TrainSettings(seed=seed)).card for seed in range(4)]
     assert (cards[0].wells, cards[0].serious) == (499, 86)
@@ -22,6 +23,7 @@ def test_real_wells_reach_the_expected_auc_over_four_repeats(alberta):
     assert cards[0].age_auc.value == pytest.approx(0.685, abs=0.001)
 
 
+@pytest.mark.slow
 def test_shuffled_labels_give_no_skill(alberta):
     wells, skills = training_set_of(alberta), []
     for seed in range(10):
@@ -31,17 +33,20 @@ def test_shuffled_labels_give_no_skill(alberta):
     assert 0.45 <= np.mean(skills) <= 0.55
 
 
+@pytest.mark.slow
 def test_the_order_of_training_rows_changes_nothing(history, model, fresh):
     again = train(read_wells(history.table.sample(frac=1, random_state=0)))
     assert again.card.auc == model.card.auc
     np.testing.assert_array_equal(again.vote.nodes, model.vote.nodes)
 
 
+@pytest.mark.slow
 def test_another_seed_gives_another_model(history):
     first, second = (train(history.reading(), replace(QUICK, seed=seed)) for seed in (0, 1))
     assert not np.array_equal(first.vote.slopes, second.vote.slopes)
 
 
+@pytest.mark.slow
 def test_the_card_accounts_for_every_well(model):
     card = model.card
     assert (sum(t.wells for t in card.tiers), sum(t.serious for t in card.tiers)) == (1500, card.serious)
@@ -55,6 +60,7 @@ def test_the_card_accounts_for_every_well(model):
     )
 
 
+@pytest.mark.slow
 def test_wells_without_a_leak_change_what_the_probability_is_of(fresh):
     model = train(synthetic_wells(4000, tested=True, leak_rate=0.3).reading(), QUICK)
     scored = score(fresh.reading(), model)
@@ -62,11 +68,13 @@ def test_wells_without_a_leak_change_what_the_probability_is_of(fresh):
     assert scored["calibrated_probability"].mean() == pytest.approx(0.3 * 0.16, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("member", MEMBERS)
 def test_every_member_learns(history, member):
     assert train(history.reading(), TrainSettings((member,), ratio=1.0)).card.auc.low > 0.55
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "columns", [["spud_date"], ["formation"], ["measured_depth_m", "deviated"], ["abandonment_date"]]
 )
@@ -76,19 +84,10 @@ def test_any_subset_of_properties_trains_and_scores(history, fresh, columns):
     assert score(fresh.reading(), model)["balanced_probability"].nunique() > 3
 
 
+@pytest.mark.slow
 def test_unlabelled_rows_are_not_taken_for_sound_wells(history):
     table = history.table.assign(label=history.table["label"].mask(np.arange(1500) >= 1000))
     assert train(read_wells(table), QUICK).card.wells == 1000
-
-
-def test_events_of_one_well_share_a_fold(history):
-    table = history.table.head(600).assign(
-        well_id=[f"100/06-{n // 2 % 30 + 1:02}-{n // 60 + 40:03}-08W5/0{n % 2 * 2}" for n in range(600)]
-    )
-    wells = training_set_of(read_wells(table))
-    assert len(set(wells.groups)) == 300
-    for learn, held in folds(wells, 0):
-        assert not set(wells.groups[learn]) & set(wells.groups[held])
 
 
 @pytest.mark.parametrize(
@@ -103,20 +102,6 @@ def test_events_of_one_well_share_a_fold(history):
 def test_unfit_files_are_refused_by_cause(history, change, cause):
     with pytest.raises(LeakcoreError, match=cause):
         train(read_wells(change(history.table)))
-
-
-@pytest.mark.parametrize(
-    ("settings", "cause"),
-    [
-        ({"ratio": 0}, "ratio"),
-        ({"ratio": np.nan}, "ratio"),
-        ({"members": ()}, "one member"),
-        ({"members": "svm"}, "svm"),
-    ],
-)
-def test_impossible_settings_are_refused(settings, cause):
-    with pytest.raises(LeakcoreError, match=cause):
-        TrainSettings(**settings)
 
 
 def test_other_columns_are_used_only_on_request(history, fresh):
@@ -140,6 +125,7 @@ def test_other_columns_are_used_only_on_request(history, fresh):
         train(history.reading(), replace(QUICK, features=("Colour",)))
 
 
+@pytest.mark.slow
 def test_ages_of_unlabelled_wells_alone_give_no_baseline(history):
     unlabelled = np.arange(1500) >= 1000
     table = history.table.assign(

@@ -32,7 +32,7 @@ SVM_LANDMARKS = 200
 STACKED_REALIZATIONS = 4
 """For the classifiers that the compiled vote cannot hold."""
 
-_DIALS = {
+PARAM_GRID = {
     "logistic": ("C", 10),
     "sgd": ("alpha", 5),
     "decision_tree": ("min_samples_leaf", 2),
@@ -42,20 +42,25 @@ _DIALS = {
     SVM: ("linearsvc__C", 5),
     NETWORK: ("alpha", 5),
 }
-"""The one hyperparameter that is tuned, and the factor by which it is turned down and up."""
+"""The one hyperparameter that is tuned, and the factor by which its default is divided and multiplied."""
 _NETWORK_STEPS, _MOST_EPOCHS, _BATCH = 600, 30, 200
 
 Predictor = Callable[[Realizations], np.ndarray]
 """Gives each well's mean probability over its realizations."""
 
+_KEYS = ["classifier", "resampled", "set"]
 
-def turns(name: str) -> tuple[int, ...]:
-    """The positions of the classifier's dial to try. 0 is its usual setting."""
-    return (0, -1, 1) if name in _DIALS else (0,)
+TOLERATED_IMBALANCE = 0.05
+"""Sensitivity and specificity this close count as met."""
+
+
+def grid_steps(name: str) -> tuple[int, ...]:
+    """The powers of the classifier's factor in `PARAM_GRID` to try. 0 is its default."""
+    return (0, -1, 1) if name in PARAM_GRID else (0,)
 
 
 def fit_classifier(
-    name: str, turn: int, members: Sequence[str], inputs: np.ndarray, serious: np.ndarray, seed: int
+    name: str, step: int, members: Sequence[str], inputs: np.ndarray, serious: np.ndarray, seed: int
 ) -> tuple[Predictor, str]:
     """Fit one of `CLASSIFIERS`, and word its setting. The soft vote is of `members`, as a model fits them."""
     rows = len(inputs)
@@ -63,12 +68,12 @@ def fit_classifier(
         fitted = {each: estimator(each, rows, subseed(seed, each)).fit(inputs, serious) for each in members}
         return _voting(fitted), ""
     unfitted, setting = _unfitted(name, rows, subseed(seed, name)), ""
-    if name in _DIALS:
-        dial, factor = _DIALS[name]
-        usual = unfitted.get_params()[dial]
-        value = round(usual * factor**turn) if isinstance(usual, int) else usual * factor**turn
-        unfitted.set_params(**{dial: value})
-        setting = f"{dial.rpartition('__')[2]} = {value:.3g}"
+    if name in PARAM_GRID:
+        parameter, factor = PARAM_GRID[name]
+        default = unfitted.get_params()[parameter]
+        value = round(default * factor**step) if isinstance(default, int) else default * factor**step
+        unfitted.set_params(**{parameter: value})
+        setting = f"{parameter.rpartition('__')[2]} = {value:.3g}"
     if name == NETWORK:
         # A fixed number of passes, where `fit` would go on until it had learnt the noise.
         for _ in range(int(np.clip(_NETWORK_STEPS * _BATCH / rows, 3, _MOST_EPOCHS))):
@@ -108,9 +113,6 @@ def _stacking(name: str, fitted: Any) -> Predictor:
     return lambda wells: np.mean([probability(wells.inputs(r)) for r in range(STACKED_REALIZATIONS)], axis=0)
 
 
-_KEYS = ["classifier", "resampled", "set"]
-
-
 @dataclass(frozen=True)
 class ClassifierStudy:
     """A row of `scores`, and one of ROC `curves`, for each classifier, resampled or not, on each set."""
@@ -133,6 +135,17 @@ def compare_classifiers(
     A training well is predicted by the one fold model that never saw it. A validation or test well is
     flagged by a hard vote of the five, and ranked by their mean probability. Each classifier keeps the
     setting with which its first fold model has the best validation AUC. The test set decides nothing.
+
+    Parameters
+    ----------
+    wells, members, ratio, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    With `tested` from `training_wells`::
+
+        compare_classifiers(tested, ["logistic"], 1.0).row("svm", True, "test")["auc"]
     """
     sets = dict(zip(SETS, (wells.take(rows) for rows in split(wells, seed)), strict=True))
     training, validation = sets["training"], sets["validation"]
@@ -141,37 +154,37 @@ def compare_classifiers(
         name: [realize_wells(fold.preparation, sets[name], fold.seed) for fold in prepared]
         for name in SETS[1:]
     }
-    plain = [(fold.training.inputs(), fold.serious) for fold in prepared]
+    plain = [(fold.train.inputs(), fold.serious) for fold in prepared]
     balanced = [
         resample(*rows, ratio, stream(fold.seed, "resample"))
         for rows, fold in zip(plain, prepared, strict=True)
     ]
 
-    def judge(entry: tuple[str, bool]) -> list[tuple[dict[str, Any], np.ndarray]]:
+    def evaluate_one(entry: tuple[str, bool]) -> list[tuple[dict[str, Any], np.ndarray]]:
         name, resampled = entry
 
-        def fit(number: int, turn: int) -> tuple[Predictor, str]:
+        def fit(number: int, step: int) -> tuple[Predictor, str]:
             inputs, serious = (balanced if resampled else plain)[number]
-            return fit_classifier(name, turn, members, inputs, serious, prepared[number].seed)
+            return fit_classifier(name, step, members, inputs, serious, prepared[number].seed)
 
-        tried = {turn: fit(0, turn) for turn in turns(name)}
-        best = max(tried, key=lambda turn: auc(validation.serious, tried[turn][0](unseen["validation"][0])))
+        tried = {step: fit(0, step) for step in grid_steps(name)}
+        best = max(tried, key=lambda step: auc(validation.serious, tried[step][0](unseen["validation"][0])))
         models = [tried[best][0], *(fit(number, best)[0] for number in range(1, len(prepared)))]
         votes = {"training": np.empty((1, len(training)))}
         for model, fold in zip(models, prepared, strict=True):
-            votes["training"][0, fold.held_rows] = model(fold.held)
+            votes["training"][0, fold.test_rows] = model(fold.test)
         for part, realized in unseen.items():
             votes[part] = np.array([model(each) for model, each in zip(models, realized, strict=True)])
         about = {"classifier": name, "resampled": resampled, "setting": tried[best][1]}
-        return [_judged(sets[part], votes[part], {**about, "set": part}) for part in SETS]
+        return [_metrics(sets[part], votes[part], {**about, "set": part}) for part in SETS]
 
     entries = product(CLASSIFIERS, (False, True))
-    judged = map_in_threads(judge, entries, portion(progress, 0.05, 1), "Comparing classifiers")
-    scores, curves = zip(*(row for rows in judged for row in rows), strict=True)
+    results = map_in_threads(evaluate_one, entries, portion(progress, 0.05, 1), "Comparing classifiers")
+    scores, curves = zip(*(row for rows in results for row in rows), strict=True)
     return ClassifierStudy(pd.DataFrame(scores), pd.DataFrame(curves).round(4).rename(columns=str))
 
 
-def _judged(
+def _metrics(
     wells: TrainingSet, votes: np.ndarray, about: dict[str, Any]
 ) -> tuple[dict[str, Any], np.ndarray]:
     """From each fold model's probabilities, (models, wells)."""
@@ -185,10 +198,6 @@ def _judged(
         "high": area.high,
     }
     return row, roc(wells.serious, scores)
-
-
-TOLERATED_IMBALANCE = 0.05
-"""Sensitivity and specificity this close count as met."""
 
 
 @dataclass(frozen=True)
@@ -223,26 +232,44 @@ class Choices:
 def compare_choices(
     wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
 ) -> Choices:
-    """Cross-validate each member alone and each pair, against `members` on the same folds."""
+    """Cross-validate each member alone and each pair, against `members` on the same folds.
+
+    Parameters
+    ----------
+    wells, members, ratio, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    With `tested` from `training_wells`::
+
+        compare_choices(tested, ["logistic"], 1.0).winner
+    """
 
     def predict(fold: PreparedFold) -> np.ndarray:
-        voters = fit_voters(fold.training.inputs(), fold.serious, list(MEMBERS), ratio, fold.seed)
+        voters = fit_voters(fold.train.inputs(), fold.serious, list(MEMBERS), ratio, fold.seed)
         return np.column_stack(
-            [Vote.of([each]).cast(fold.held).probabilities.mean(axis=1) for each in voters]
+            [Vote.of([each]).cast(fold.test).probabilities.mean(axis=1) for each in voters]
         )
 
     prepared = prepare_folds(wells, folds(wells, seed), seed, portion(progress, 0, 0.1))
     predictions = map_in_threads(predict, prepared, portion(progress, 0.1, 1), "Trying other members")
     alone = pd.DataFrame(np.concatenate(predictions), columns=list(MEMBERS), dtype=float)
-    held = wells.take(np.concatenate([fold.held_rows for fold in prepared]))
+    held_out = wells.take(np.concatenate([fold.test_rows for fold in prepared]))
     own = alone[list(members)].mean(axis=1).to_numpy()
-    rivals = [each for size in (1, 2) for each in combinations(MEMBERS, size) if set(each) != set(members)]
+    candidates = [
+        each for size in (1, 2) for each in combinations(MEMBERS, size) if set(each) != set(members)
+    ]
     others = []
-    for rival in rivals:
-        scores = alone[list(rival)].mean(axis=1).to_numpy()
-        others.append(Choice(rival, auc(held.serious, scores), auc_gain(held, [scores], [own], len(rivals))))
+    for candidate in candidates:
+        scores = alone[list(candidate)].mean(axis=1).to_numpy()
+        others.append(
+            Choice(
+                candidate, auc(held_out.serious, scores), auc_gain(held_out, [scores], [own], len(candidates))
+            )
+        )
     others.sort(key=lambda choice: -choice.auc)
-    return Choices(auc(held.serious, own), tuple(others), _imbalance(held.serious, own > 0.5))
+    return Choices(auc(held_out.serious, own), tuple(others), _imbalance(held_out.serious, own > 0.5))
 
 
 def _imbalance(serious: np.ndarray, flagged: np.ndarray) -> Estimate:

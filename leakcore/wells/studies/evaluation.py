@@ -32,6 +32,20 @@ from leakcore.wells.training import chosen_ratio, training_wells
 
 _NOTABLE_LOSS = 0.03
 
+FORMAT_VERSION = 1
+_STAGES = {
+    "ratio": 3,
+    "validation": 5,
+    "by region": 3,
+    "forward": 1,
+    "choices": 9,
+    "classifiers": 36,
+    "sweep": 18,
+    "dropping": 4,
+    "importance": 21,
+}
+"""About what percentage of the time each takes."""
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -42,6 +56,130 @@ class Finding:
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The studies of the model that `settings` give on the file `source`, as `evaluate` returns them.
+
+    Examples
+    --------
+    To retrain as the studies advise::
+
+        model = train(reading, evaluate(reading).better_settings())
+    """
+
+    source: str
+    input_sha256: str
+    synthetic: bool
+    meaning: str
+    settings: TrainSettings
+    ratio: float
+    split: SplitStudy
+    imputation: ImputationStudy
+    validation: Validation
+    by_region: Transfer
+    forward: Transfer
+    choices: Choices
+    classifiers: ClassifierStudy
+    sweep: Sweep
+    dropping: Annotated[pd.DataFrame | None, STORED_COUNTS]
+    importance: Importance
+
+    def findings(self) -> list[Finding]:
+        """What an analyst should know before trusting the model, most important first."""
+        return [
+            *on_skill(self.validation.skill),
+            *on_transfer(self.by_region, "In a region it has not seen", self.validation.skill),
+            *on_transfer(self.forward, "On later tests", self.validation.skill),
+            on_reliability(self.validation.reliability),
+            *on_choices(self.choices, self.ratio, self._better_ratio()),
+        ]
+
+    def better_settings(self) -> TrainSettings | None:
+        """What to retrain with, if another choice wins by more than its noise."""
+        if winner := self.choices.winner:
+            return replace(self.settings, members=winner.members, ratio=None)
+        better = replace(self.settings, ratio=self._better_ratio())
+        return better if self.choices.unbalanced and better != self.settings else None
+
+    def _better_ratio(self) -> float | None:
+        """The sweep's crossing point, if moving towards it would close the gap between the two rates."""
+        crossing = self.sweep.crossing
+        return crossing if crossing and (crossing - self.ratio) * self.choices.imbalance.value < 0 else None
+
+    def to_bytes(self) -> bytes:
+        """The studies as JSON, which `load_evaluation` opens."""
+        return json.dumps({"format": FORMAT_VERSION, "studies": to_plain(self)}).encode()
+
+
+def evaluate(
+    reading: Reading, settings: TrainSettings | None = None, *, progress: Progress = silent
+) -> Evaluation:
+    """Run every study on the labelled wells of a file.
+
+    Whatever could guide a choice (the ratio, hyperparameters, members, features) leaves the test set out.
+
+    Parameters
+    ----------
+    reading, settings, progress
+        As in `train`.
+
+    Examples
+    --------
+    It fits hundreds of classifiers, so it takes far longer than training::
+
+        for finding in evaluate(read_wells("demo/tested_wells.csv")).findings():
+            print(finding)
+    """
+    settings = settings or TrainSettings()
+    wells, members, seed = training_wells(reading, settings), settings.members, settings.seed
+    training_rows, validation_rows, _ = split(wells, seed)
+    training, not_test = wells.take(training_rows), wells.take(np.union1d(training_rows, validation_rows))
+    ends = np.cumsum([0, *_STAGES.values()]) / sum(_STAGES.values())
+    bars = {name: portion(progress, *ends[place : place + 2].tolist()) for place, name in enumerate(_STAGES)}
+    ratio = chosen_ratio(wells, settings, bars["ratio"])
+    return Evaluation(
+        source=reading.name,
+        input_sha256=reading.sha256,
+        synthetic=reading.synthetic,
+        meaning=wells.meaning,
+        settings=settings,
+        ratio=ratio,
+        split=study_split(wells, seed),
+        imputation=study_imputation(training, seed),
+        validation=validate(wells, members, ratio, seed, bars["validation"]),
+        by_region=validate_by_region(wells, members, ratio, seed, bars["by region"]),
+        forward=validate_forward(wells, reading.data.get("test_date"), members, ratio, seed, bars["forward"]),
+        choices=compare_choices(not_test, members, ratio, seed, bars["choices"]),
+        classifiers=compare_classifiers(wells, members, ratio, seed, bars["classifiers"]),
+        sweep=sweep_ratios(training, members, seed, bars["sweep"]),
+        dropping=compare_dropping(training, members, ratio, seed, bars["dropping"]),
+        importance=study_importance(not_test, members, ratio, seed, bars["importance"]),
+    )
+
+
+def load_evaluation(data: bytes) -> Evaluation:
+    """Open a stored `Evaluation`.
+
+    Parameters
+    ----------
+    data : bytes
+        What `Evaluation.to_bytes` wrote, in this or any earlier version.
+
+    Examples
+    --------
+    >>> load_evaluation(b"{}")
+    Traceback (most recent call last):
+    leakcore.errors.LeakcoreError: The saved studies are damaged. Run them again.
+    """
+    try:
+        document = json.loads(data)
+        if document["format"] <= FORMAT_VERSION:
+            return from_plain(Evaluation, document["studies"])
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise LeakcoreError("The saved studies are damaged. Run them again.") from error
+    raise LeakcoreError("The studies were saved by a newer leakcore. Upgrade it, or run them again.")
 
 
 def signed(difference: Estimate) -> str:
@@ -105,14 +243,14 @@ def on_transfer(transfer: Transfer, where: str, usual: Skill) -> list[Finding]:
 def on_reliability(reliability: Reliability) -> Finding:
     """Whether the calibrated probabilities can be taken at their word."""
     bins = reliability.bins
-    astray = int((~bins["calibrated"].between(bins["low"], bins["high"])).sum())
+    miscalibrated = int((~bins["calibrated"].between(bins["low"], bins["high"])).sum())
     text = (
         f"Calibrated probabilities are off by {100 * reliability.error:.1f} percentage points on average, "
         f"over {len(bins)} equal groups of wells"
     )
     # With 95% intervals, one group in ten strays by chance about every other time.
-    if astray > 1 and reliability.error > 0.02:
-        return Finding(f"{text}; {astray} groups are further off than chance explains.", "warning")
+    if miscalibrated > 1 and reliability.error > 0.02:
+        return Finding(f"{text}; {miscalibrated} groups are further off than chance explains.", "warning")
     if reliability.improvement.low <= 0:
         return Finding(f"{text}. They are not clearly better than giving every well the same probability.")
     return Finding(f"{text}.", "good")
@@ -138,111 +276,3 @@ def on_choices(choices: Choices, ratio: float, crossing: float | None) -> list[F
         )
     settled = "No other member or pair of members, and no other ratio, wins by more than its noise."
     return found or [Finding(settled, "good")]
-
-
-FORMAT_VERSION = 1
-_STAGES = {
-    "ratio": 3,
-    "validation": 5,
-    "by region": 3,
-    "forward": 1,
-    "choices": 9,
-    "classifiers": 36,
-    "sweep": 18,
-    "dropping": 4,
-    "importance": 21,
-}
-"""About what percentage of the time each takes."""
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """The studies of the model that `settings` give on the file `source`."""
-
-    source: str
-    input_sha256: str
-    synthetic: bool
-    meaning: str
-    settings: TrainSettings
-    ratio: float
-    split: SplitStudy
-    imputation: ImputationStudy
-    validation: Validation
-    by_region: Transfer
-    forward: Transfer
-    choices: Choices
-    classifiers: ClassifierStudy
-    sweep: Sweep
-    dropping: Annotated[pd.DataFrame | None, STORED_COUNTS]
-    importance: Importance
-
-    def findings(self) -> list[Finding]:
-        """What an analyst should know before trusting the model, most important first."""
-        return [
-            *on_skill(self.validation.skill),
-            *on_transfer(self.by_region, "In a region it has not seen", self.validation.skill),
-            *on_transfer(self.forward, "On later tests", self.validation.skill),
-            on_reliability(self.validation.reliability),
-            *on_choices(self.choices, self.ratio, self._better_ratio()),
-        ]
-
-    def better_settings(self) -> TrainSettings | None:
-        """What to retrain with, if another choice wins by more than its noise."""
-        if winner := self.choices.winner:
-            return replace(self.settings, members=winner.members, ratio=None)
-        better = replace(self.settings, ratio=self._better_ratio())
-        return better if self.choices.unbalanced and better != self.settings else None
-
-    def _better_ratio(self) -> float | None:
-        """The sweep's crossing point, if moving towards it would close the gap between the two rates."""
-        crossing = self.sweep.crossing
-        return crossing if crossing and (crossing - self.ratio) * self.choices.imbalance.value < 0 else None
-
-    def to_bytes(self) -> bytes:
-        """The studies as JSON, which `load_evaluation` opens."""
-        return json.dumps({"format": FORMAT_VERSION, "studies": to_plain(self)}).encode()
-
-
-def evaluate(
-    reading: Reading, settings: TrainSettings | None = None, *, progress: Progress = silent
-) -> Evaluation:
-    """Run every study on the labelled wells of a file.
-
-    Whatever could guide a choice (the ratio, hyperparameters, members, features) leaves the test set out.
-    """
-    settings = settings or TrainSettings()
-    wells, members, seed = training_wells(reading, settings), settings.members, settings.seed
-    training_rows, validation_rows, _ = split(wells, seed)
-    training, not_test = wells.take(training_rows), wells.take(np.union1d(training_rows, validation_rows))
-    ends = np.cumsum([0, *_STAGES.values()]) / sum(_STAGES.values())
-    bars = {name: portion(progress, *ends[place : place + 2].tolist()) for place, name in enumerate(_STAGES)}
-    ratio = chosen_ratio(wells, settings, bars["ratio"])
-    return Evaluation(
-        source=reading.name,
-        input_sha256=reading.sha256,
-        synthetic=reading.synthetic,
-        meaning=wells.meaning,
-        settings=settings,
-        ratio=ratio,
-        split=study_split(wells, seed),
-        imputation=study_imputation(training, seed),
-        validation=validate(wells, members, ratio, seed, bars["validation"]),
-        by_region=validate_by_region(wells, members, ratio, seed, bars["by region"]),
-        forward=validate_forward(wells, reading.data.get("test_date"), members, ratio, seed, bars["forward"]),
-        choices=compare_choices(not_test, members, ratio, seed, bars["choices"]),
-        classifiers=compare_classifiers(wells, members, ratio, seed, bars["classifiers"]),
-        sweep=sweep_ratios(training, members, seed, bars["sweep"]),
-        dropping=compare_dropping(training, members, ratio, seed, bars["dropping"]),
-        importance=study_importance(not_test, members, ratio, seed, bars["importance"]),
-    )
-
-
-def load_evaluation(data: bytes) -> Evaluation:
-    """Open what `Evaluation.to_bytes` wrote."""
-    try:
-        document = json.loads(data)
-        if document["format"] <= FORMAT_VERSION:
-            return from_plain(Evaluation, document["studies"])
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise LeakcoreError("The saved studies are damaged. Run them again.") from error
-    raise LeakcoreError("The studies were saved by a newer leakcore. Upgrade it, or run them again.")

@@ -16,7 +16,7 @@ from leakcore.wells.preprocessing import Preparation, Realizations, to_levels
 from leakcore.wells.splits import TrainingSet, folds
 from leakcore.wells.studies.measures import at_most, auc_gain
 
-FORESTS, SHUFFLES = 100, 5
+FORESTS, PERMUTATIONS = 100, 5
 _TREES, _MOST_FOREST_WELLS = 20, 10_000
 
 
@@ -37,7 +37,19 @@ class Importance:
 def study_importance(
     wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
 ) -> Importance:
-    """Both measures of importance."""
+    """Each feature's share of a forest's splitting gain, and the AUC lost when it is permuted.
+
+    Parameters
+    ----------
+    wells, members, ratio, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    With `tested` from `training_wells`::
+
+        study_importance(tested, ["logistic"], 1.0).shuffled.nlargest(3, "value")
+    """
     sample, labels = at_most(wells, _MOST_FOREST_WELLS, seed), [feature.label for feature in wells.features]
     forest = _forest_importance(sample, seed, portion(progress, 0, 0.6))
     shuffled = _permutation_importance(wells, members, ratio, seed, portion(progress, 0.6, 1))
@@ -64,10 +76,13 @@ def _permutation_importance(
 
     def predict(fold: PreparedFold) -> np.ndarray:
         """(features + 1, shuffles, wells): with each feature shuffled in turn, and last with none."""
-        vote = Vote.of(fit_voters(fold.training.inputs(), fold.serious, members, ratio, fold.seed))
-        scores, random = np.empty((width + 1, SHUFFLES, len(fold.held_rows))), stream(fold.seed, "shuffle")
-        for shuffle in range(SHUFFLES):
-            intact = to_levels(fold.held.inputs(shuffle))
+        vote = Vote.of(fit_voters(fold.train.inputs(), fold.serious, members, ratio, fold.seed))
+        scores, random = (
+            np.empty((width + 1, PERMUTATIONS, len(fold.test_rows))),
+            stream(fold.seed, "shuffle"),
+        )
+        for shuffle in range(PERMUTATIONS):
+            intact = to_levels(fold.test.inputs(shuffle))
             for feature in range(width + 1):
                 levels = intact.copy()
                 if feature < width:
@@ -80,5 +95,5 @@ def _permutation_importance(
     scores = np.concatenate(
         map_in_threads(predict, prepared, portion(progress, 0.2, 1), "Shuffling features"), axis=2
     )
-    held = wells.take(np.concatenate([fold.held_rows for fold in prepared]))
-    return pd.DataFrame([auc_gain(held, list(scores[-1]), list(runs), width) for runs in scores[:-1]])
+    held_out = wells.take(np.concatenate([fold.test_rows for fold in prepared]))
+    return pd.DataFrame([auc_gain(held_out, list(scores[-1]), list(runs), width) for runs in scores[:-1]])

@@ -60,7 +60,15 @@ class ImputationStudy:
 
 
 def study_imputation(wells: TrainingSet, seed: int = 0) -> ImputationStudy:
-    """Fill the gaps of `wells` once, and compare the table before and after."""
+    """Fill the gaps of the `training_wells` once, and compare the table before and after.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> float(study_imputation(tested).missing_after.max(axis=None))
+    0.0
+    """
     preparation = Preparation.fit(wells)
     realized = preparation.realize_training(wells, seed)
     names = [*(feature.label for feature in wells.features), LABEL]

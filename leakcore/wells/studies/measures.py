@@ -1,4 +1,4 @@
-"""The splits and measures by which the studies judge predictions."""
+"""What the studies share: confusion matrix, ROC, AUC, gains and reliability, and the three sets of wells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +23,14 @@ RatesTable = Annotated[pd.DataFrame, STORED_COUNTS]
 RATES = ("accuracy", "sensitivity", "precision", "specificity")
 FALSE_ALARMS = np.linspace(0, 1, 51)
 """Where a ROC curve is read."""
+
+VISITED = np.arange(51) / 50
+_RESAMPLES = 400
+
+_MANY_WELLS = 2000
+
+SETS = ("training", "validation", "test")
+_MOST_MAPPED = 6000
 
 
 def confusion(serious: np.ndarray, flagged: np.ndarray) -> dict[str, float]:
@@ -71,10 +79,6 @@ def _placements(wells: TrainingSet, runs: Runs) -> np.ndarray:
     return np.sum([placements(wells.serious, scores) for scores in runs], axis=0) / len(runs)
 
 
-VISITED = np.arange(51) / 50
-_RESAMPLES = 400
-
-
 def gains(wells: TrainingSet, runs: Runs, seed: int = 0) -> pd.DataFrame:
     """The share of serious wells found by visiting each share in `VISITED`, highest score first.
 
@@ -108,9 +112,6 @@ def random_gains(wells: TrainingSet) -> pd.DataFrame:
     return pd.DataFrame({"value": VISITED, "low": low / serious, "high": high / serious}, index=VISITED)
 
 
-_MANY_WELLS = 2000
-
-
 @dataclass(frozen=True)
 class Reliability:
     """Equal-count `bins` of the calibrated probability, and Brier scores (mean squared errors).
@@ -136,8 +137,8 @@ def reliability(wells: TrainingSet, balanced: np.ndarray, folds: Sequence[Fold])
     Intervals count the rows of one well as one observation.
     """
     serious, calibrated = wells.serious, np.empty(len(wells))
-    for learn, held in folds:
-        calibrated[held] = Calibration.fit(balanced[learn], serious[learn])(balanced[held])
+    for train, test in folds:
+        calibrated[test] = Calibration.fit(balanced[train], serious[train])(balanced[test])
     rows = pd.DataFrame({"calibrated": calibrated, "balanced": balanced, "observed": serious})
     count = 10 if len(wells) >= _MANY_WELLS else 5
     places = pd.qcut(rows["calibrated"].rank(method="first"), count, labels=False)
@@ -150,10 +151,6 @@ def reliability(wells: TrainingSet, balanced: np.ndarray, folds: Sequence[Fold])
     return Reliability(bins, float(own.mean()), float(flat.mean()), float(raw.mean()), improvement)
 
 
-SETS = ("training", "validation", "test")
-_MOST_MAPPED = 6000
-
-
 @dataclass(frozen=True)
 class SplitStudy:
     """`counts` has each set's wells and serious wells. `places` has a sample of the located wells."""
@@ -163,7 +160,15 @@ class SplitStudy:
 
 
 def study_split(wells: TrainingSet, seed: int = 0) -> SplitStudy:
-    """Class shares and locations of the three sets."""
+    """Class counts and locations (degrees) of the three sets that `seed` makes of the `training_wells`.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> int(study_split(tested).counts["wells"].sum())
+    300
+    """
     parts = dict(zip(SETS, split(wells, seed), strict=True))
     counts = [{"wells": len(rows), "serious": int(wells.serious[rows].sum())} for rows in parts.values()]
     places = wells.table[["latitude", "longitude"]].round(4).assign(serious=wells.serious, set="")

@@ -54,7 +54,19 @@ def crossing(rates: pd.DataFrame) -> float | None:
 def sweep_ratios(
     wells: TrainingSet, members: Sequence[str], seed: int = 0, progress: Progress = silent
 ) -> Sweep:
-    """Cross-validate the soft vote at the paper's 22 ratios, with small forests and at most 10,000 wells."""
+    """Cross-validate the soft vote at the paper's 22 ratios, with small forests and at most 10,000 wells.
+
+    Parameters
+    ----------
+    wells, members, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    With `tested` from `training_wells`::
+
+        sweep_ratios(tested, ["logistic"]).crossing
+    """
     from sklearn.model_selection import StratifiedKFold
 
     wells = at_most(wells, _MOST_WELLS, seed)
@@ -70,10 +82,10 @@ def sweep_ratios(
             np.zeros(len(serious)),
             StratifiedKFold(FOLDS, shuffle=True, random_state=subseed(seed)),
         )
-        for learn, held in parts.split(inputs, serious):
+        for train, test in parts.split(inputs, serious):
             for member in members:
-                unfitted = estimator(member, len(learn), subseed(seed, member), SWEEP_TREES)
-                scores[held] += unfitted.fit(inputs[learn], serious[learn]).predict_proba(inputs[held])[:, 1]
+                unfitted = estimator(member, len(train), subseed(seed, member), SWEEP_TREES)
+                scores[test] += unfitted.fit(inputs[train], serious[train]).predict_proba(inputs[test])[:, 1]
         return _rates(serious, scores / len(members))
 
     tables = [
@@ -92,11 +104,23 @@ def compare_dropping(
 
     `gappy` and `complete` are the mean calibrated probabilities of wells with more gaps than `cut` and of the
     rest. The row "observed" has the shares of them that were serious, and "wells" their numbers.
+
+    Parameters
+    ----------
+    wells, members, ratio, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> list(compare_dropping(tested, ["logistic"], 1.0).index)
+    ['random', 'gappiest', 'observed', 'wells']
     """
     prepared = prepare_folds(wells, folds(wells, seed), seed, portion(progress, 0, 0.3))
     gaps = np.empty(len(wells), int)
     for fold in prepared:
-        gaps[fold.held_rows] = fold.held.gaps.sum(axis=1)
+        gaps[fold.test_rows] = fold.test.gaps.sum(axis=1)
     if gaps.min() == gaps.max():
         return None
     cut = min(np.unique(gaps)[:-1], key=lambda count: abs((gaps > count).mean() - 0.5))
@@ -105,12 +129,12 @@ def compare_dropping(
         return {"gappy": values[gaps > cut].mean(), "complete": values[gaps <= cut].mean(), "cut": cut}
 
     def drop_gappiest(fold: PreparedFold) -> np.ndarray:
-        random, order = stream(fold.seed, "resample"), fold.training.gaps.sum(axis=1)
-        rows = resample(fold.training.inputs(), fold.serious, ratio, random, order)
-        return fit_classifier(SOFT_VOTE, 0, members, *rows, fold.seed)[0](fold.held)
+        random, order = stream(fold.seed, "resample"), fold.train.gaps.sum(axis=1)
+        rows = resample(fold.train.inputs(), fold.serious, ratio, random, order)
+        return fit_classifier(SOFT_VOTE, 0, members, *rows, fold.seed)[0](fold.test)
 
     papers = np.empty(len(wells))
-    papers[np.concatenate([fold.held_rows for fold in prepared])] = np.concatenate(
+    papers[np.concatenate([fold.test_rows for fold in prepared])] = np.concatenate(
         map_in_threads(drop_gappiest, prepared, portion(progress, 0.3, 0.65), "Dropping the gappiest rows")
     )
     rows = {}

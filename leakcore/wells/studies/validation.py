@@ -29,6 +29,9 @@ from leakcore.wells.studies.measures import (
 
 _REPEATS, _MANY_WELLS = 4, 5000
 
+_FEWEST_OF_A_CLASS = 10
+_EARLIER_SHARE = 0.7
+
 
 @dataclass(frozen=True)
 class Skill:
@@ -70,7 +73,29 @@ class Validation:
 def validate(
     wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
 ) -> Validation:
-    """Cross-validate on all the wells: four times, unless they are so many that the folds hardly matter."""
+    """Cross-validate on all the wells: four times, unless they are so many that the folds hardly matter.
+
+    Parameters
+    ----------
+    wells : TrainingSet
+        From `training_wells`.
+    members, ratio, seed
+        As in `TrainSettings`, but the ratio must be given.
+    progress : callable, optional
+        As in `score`.
+
+    Returns
+    -------
+    Validation
+        AUCs, rates and gains, all from 0 to 1.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> validate(tested, ["logistic"], 1.0).repeats
+    4
+    """
     repeats = _REPEATS if len(wells) < _MANY_WELLS else 1
     seeds = [seed, *(subseed(seed, "repeat", number) for number in range(1, repeats))]
     runs = [
@@ -92,10 +117,6 @@ def validate(
         tier_rates(runs[0], wells.serious),
         reliability(wells, runs[0], folds(wells, seed)),
     )
-
-
-_FEWEST_OF_A_CLASS = 10
-_EARLIER_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -130,7 +151,20 @@ def regions(wells: TrainingSet) -> np.ndarray:
 def validate_by_region(
     wells: TrainingSet, members: Sequence[str], ratio: float, seed: int = 0, progress: Progress = silent
 ) -> Transfer:
-    """Hold out each of the `regions` in turn."""
+    """Hold out each of five `regions` in turn. The `Transfer` has the AUC there, or why there is none.
+
+    Parameters
+    ----------
+    wells, members, ratio, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> validate_by_region(tested, ["logistic"], 1.0).skill.wells
+    300
+    """
     if len(wells.table[["latitude", "longitude"]].dropna().drop_duplicates()) < 2 * _FEWEST_OF_A_CLASS:
         return Transfer(None, "Too few of the wells have a location of their own.")
     numbers = regions(wells)
@@ -149,9 +183,21 @@ def validate_forward(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Transfer:
-    """Learn from the 70% of wells that were tested first, and predict the rest.
+    """Train on the 70% of wells that were tested first. The `Transfer` has the AUC on the rest.
 
-    `dates` is the `test_date` column of the reading that the wells came from.
+    Parameters
+    ----------
+    dates : Series or None
+        The `test_date` column of the reading that the wells came from.
+    wells, members, ratio, seed, progress
+        As in `validate`.
+
+    Examples
+    --------
+    >>> from leakcore import demo, wells
+    >>> tested = wells.training_wells(demo.synthetic_wells(300, tested=True).reading())
+    >>> validate_forward(tested, None, ["logistic"], 1.0).method
+    'The file has no test dates, or only one.'
     """
     if dates is None or dates[wells.table.index].nunique() < 2:
         return Transfer(None, "The file has no test dates, or only one.")
@@ -180,12 +226,12 @@ def _transfer(
     seed: int,
     progress: Progress,
 ) -> Transfer:
-    held = np.sort(np.concatenate([rows for _, rows in parts]))
-    for rows in (held, *(learn for learn, _ in parts)):
+    test = np.sort(np.concatenate([rows for _, rows in parts]))
+    for rows in (test, *(train for train, _ in parts)):
         groups, serious = wells.groups[rows], wells.serious[rows]
         if min(len(np.unique(groups[side])) for side in (serious, ~serious)) < _FEWEST_OF_A_CLASS:
             return Transfer(
                 None, f"{where} leaves fewer than {_FEWEST_OF_A_CLASS} wells of a class on one side."
             )
     scores = cross_validate(wells, parts, members, ratio, seed, progress)
-    return Transfer(Skill.of(wells.take(held), [scores]), method)
+    return Transfer(Skill.of(wells.take(test), [scores]), method)

@@ -3,6 +3,8 @@ import pytest
 from leakcore.wells.studies import study_importance
 from tests.wells.studies.planted import LOGISTIC, planted
 
+pytestmark = pytest.mark.slow
+
 
 def test_both_measures_find_the_cause_and_only_shuffling_clears_the_noise():
     study = study_importance(planted(1000, gaps=0.3), LOGISTIC, 1.0)

@@ -24,6 +24,7 @@ def gappy_wells(realizations):
     return Realizations(draw(40, 6), gaps, draw(gaps.sum(), realizations))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("realizations", [1, 63, 64, 65, 100, 128, 129, 300])
 @pytest.mark.parametrize("members", [*([member] for member in MEMBERS), list(MEMBERS)], ids="+".join)
 def test_every_realization_equals_predict_proba(fitted, members, realizations):
@@ -38,6 +39,7 @@ def test_every_realization_equals_predict_proba(fitted, members, realizations):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("member", ["random_forest", "decision_tree"])
 def test_features_alone_account_for_a_forests_score_and_an_unused_one_for_none(fitted, member):
     contributions = Vote.of([voter(member, fitted[member])]).cast(gappy_wells(100)).contributions

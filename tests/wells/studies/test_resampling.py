@@ -7,6 +7,7 @@ from leakcore.wells.studies.resampling import crossing
 from tests.wells.studies.planted import LOGISTIC, planted
 
 
+@pytest.mark.slow
 def test_a_well_specified_model_crosses_at_a_ratio_of_one():
     sweep = sweep_ratios(planted(2000), LOGISTIC)
     assert (len(sweep.within), sweep.within.index[0], sweep.within.index[-1]) == (22, 0.25, 1.95)
@@ -14,6 +15,7 @@ def test_a_well_specified_model_crosses_at_a_ratio_of_one():
     assert sweep.within["sensitivity"].iloc[0] < 0.35 < 0.8 < sweep.within["sensitivity"].iloc[-1]
 
 
+@pytest.mark.slow
 def test_resampling_before_cross_validation_finds_skill_in_noise():
     sweep = sweep_ratios(planted(150, lambda table: 0 * table["depth"]), ("decision_tree", "logistic"))
     assert sweep.before["auc"].mean() > sweep.within["auc"].mean() + 0.05
@@ -25,6 +27,7 @@ def test_rates_that_never_meet_have_no_crossing():
     )
 
 
+@pytest.mark.slow
 def test_dropping_the_gappiest_rows_makes_gaps_look_like_risk():
     wells = planted(6000)
     wells.table.loc[wells.table["age_months"] > 0, "casing"] = np.nan
@@ -34,5 +37,6 @@ def test_dropping_the_gappiest_rows_makes_gaps_look_like_risk():
     assert excess["gappiest"] > excess["observed"] + 0.05
 
 
+@pytest.mark.slow
 def test_without_gaps_the_rules_are_one():
     assert compare_dropping(planted(200), LOGISTIC, 1.0) is None

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from leakcore.wells import read_wells
-from leakcore.wells.features import choose_features, feature_table
-from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK, training_set_of
+from leakcore.wells.splits import IF_IT_LEAKS, SERIOUS_LEAK, folds, training_set_of
 
 
 @pytest.mark.parametrize(
@@ -46,29 +45,11 @@ def test_wells_without_ids_come_in_the_same_order_from_any_file(history):
     assert list(first) == list(second)
 
 
-@pytest.mark.parametrize(
-    ("record", "expected"),
-    [
-        *(
-            ({"licence_status": status}, "never")
-            for status in ("Issued", "Suspension", "Unplugged", "Not plugged", "Active")
-        ),
-        *(
-            ({"licence_status": status}, "abandoned")
-            for status in ("RecCertified", "PA", "P&A", "ABD", "ABAN", "J&A", "Plugged OG Well")
-        ),
-        *(({"abandonment_type": word}, "never") for word in (None, "Never abandoned", "Not applicable")),
-        ({"abandonment_type": "Not applicable", "licence_status": "Abandoned"}, "abandoned"),
-        ({"licence_status": "Code 7"}, "unknown"),
-        ({}, "unknown"),
-    ],
-)
-def test_what_a_record_says_about_abandonment(history, record, expected):
-    reading = read_wells(pd.DataFrame([{"well_id": "A", "measured_depth_m": 900, **record}]))
-    well = feature_table(reading, choose_features(history.reading())).iloc[0]
-    assert well["abandoned"] == (expected == "abandoned")
-    assert (
-        well["abandonment_type"] == "never abandoned"
-        if expected == "never"
-        else pd.isna(well["abandonment_type"])
+def test_events_of_one_well_share_a_fold(history):
+    table = history.table.head(600).assign(
+        well_id=[f"100/06-{n // 2 % 30 + 1:02}-{n // 60 + 40:03}-08W5/0{n % 2 * 2}" for n in range(600)]
     )
+    wells = training_set_of(read_wells(table))
+    assert len(set(wells.groups)) == 300
+    for train_rows, test_rows in folds(wells, 0):
+        assert not set(wells.groups[train_rows]) & set(wells.groups[test_rows])
