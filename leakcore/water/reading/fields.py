@@ -15,6 +15,7 @@ from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.fields import Field, spellings
 from leakcore.tables.text import is_missing
 from leakcore.water.analytes import ANALYTES, REPORTED
+from leakcore.water.reading.unit_checks import unit_choices
 
 
 def _text(name: str, label: str, aliases: str = "", fallbacks: str = "") -> Field:
@@ -170,7 +171,13 @@ IDENTITY = (SAMPLE_ID, SITE_ID, SAMPLE_DATE, *COORDINATE_FIELDS, LABEL)
 
 _ANALYTE_FIELDS = tuple(
     Field(
-        a.name, a.label, a.unit, possible=a.possible, usual=a.usual, example="1" if a.name in ANALYTES else ""
+        a.name,
+        a.label,
+        a.unit,
+        possible=a.possible,
+        usual=a.usual,
+        example="1" if a.name in ANALYTES else "",
+        unit_choices=unit_choices(a),
     )
     for a in REPORTED.values()
 )
