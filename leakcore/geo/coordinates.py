@@ -17,6 +17,27 @@ _SURFACE = "surface|surf|surface hole|surf hole|sh|shl|sl|wellhead|well head|top
 _BOTTOM = "bottom|bottom hole|bot hole|bot|btm|bh|bhl|bh actual"
 _OF = "|well|site|station|location|sample|gps|monitoring location|activity location"
 _DECIMAL = "decimal|dec|dd|decimal degrees|dec deg|83|measure"
+_PART = r"\d{1,2}(?:[.,]\d+)?"
+_ANGLE = (
+    r"^(?P<before>[NSEW]?) ?(?P<sign>[+-]?) ?(?P<degrees>\d{1,3}(?:[.,]\d+)?)"
+    rf"(?:(?: ?(?:°|DEG|D|:|-) ?| +)(?:(?P<minutes>{_PART})"
+    rf"(?:(?: ?(?:'|MIN|M|:|-) ?| +)(?:(?P<seconds>{_PART}) ?(?:\"|''|SEC)?)?)?)?)? ?(?P<after>[NSEW]?)$"
+)
+_DEGREES_A_ZONE = 6
+_SIGNS = "@longitudes"
+"""The key of `ReadOptions.mapping` that says whether positive longitudes are "west" or "east"."""
+_MOST_DEGREES = 1_000
+"""Above this a coordinate is projected. It leaves room for a placeholder such as -999."""
+_WRITTEN_PAIR = r"^\(?(-?\d{1,3}\.\d+)°?(?: ?[,;/] ?| )(-?\d{1,3}\.\d+)°?\)?$"
+"""Latitude and longitude in one cell, as a web map copies them."""
+_NAD27 = "EPSG:4267"
+_USUAL_GRIDS = {
+    "UTM zone 11N": "EPSG:26911",
+    "UTM zone 12N": "EPSG:26912",
+    "Alberta 10-TM (Forest)": "EPSG:3400",
+    "UTM zone 13N": "EPSG:26913",
+    "UTM zone 17N": "EPSG:26917",
+}
 
 
 def _angle(name: str, words: str, axis: str, example: str) -> Field:
@@ -60,123 +81,6 @@ COORDINATE_FIELDS = (
 """What `geo.coordinates.locate` reads."""
 
 BOTTOM_HOLE_FIELDS = (_bottom("latitude", "lat"), _bottom("longitude", "long|lon"))
-
-
-_PART = r"\d{1,2}(?:[.,]\d+)?"
-_ANGLE = (
-    r"^(?P<before>[NSEW]?) ?(?P<sign>[+-]?) ?(?P<degrees>\d{1,3}(?:[.,]\d+)?)"
-    rf"(?:(?: ?(?:°|DEG|D|:|-) ?| +)(?:(?P<minutes>{_PART})"
-    rf"(?:(?: ?(?:'|MIN|M|:|-) ?| +)(?:(?P<seconds>{_PART}) ?(?:\"|''|SEC)?)?)?)?)? ?(?P<after>[NSEW]?)$"
-)
-
-
-def parse_angles(cells: Cells, header: str) -> tuple[np.ndarray, np.ndarray]:
-    """A column's degrees, NaN where there are none, and which of them name their hemisphere."""
-    if (plain := plain_numbers(cells.column(header))) is not None:
-        return plain, np.zeros(len(cells), bool)
-    values, codes = cells.distinct(header)
-    degrees, lettered = parse_degrees(values)
-    degrees = np.where(np.isnan(degrees), parse_numbers(values), degrees)
-    return take_by_code(degrees, codes, np.nan), take_by_code(lettered, codes, False)
-
-
-def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
-    """Signed decimal degrees, and which texts name their hemisphere.
-
-    >>> parse_degrees(pa.array(["80° 5' 42\\" W", "-0 30", "53,5", "10 61"]))[0].tolist()
-    [-80.095, -0.5, 53.5, nan]
-    """
-    text = pc.replace_substring_regex(
-        pc.utf8_upper(normalize_unicode(text)), r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"
-    )
-    found = pc.extract_regex(text, _ANGLE)
-
-    def part(name: str) -> pa.Array:
-        piece = pc.struct_field(found, name)
-        return pc.if_else(pc.equal(piece, ""), None, pc.replace_substring(piece, ",", "."))
-
-    degrees, minutes, seconds = (parse_numbers(part(name)) for name in ("degrees", "minutes", "seconds"))
-    letter = pc.coalesce(part("before"), part("after"))
-    negative = to_mask(pc.equal(part("sign"), "-")) | to_mask(pc.match_substring_regex(letter, "[SW]"))
-    # Only the last part may have a fraction.
-    wrong = ((degrees % 1 > 0) & (minutes >= 0)) | ((minutes % 1 > 0) & (seconds >= 0))
-    wrong |= (minutes >= 60) | (seconds > 60)
-    total = np.round(degrees + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600, 12)
-    return np.where(wrong, np.nan, np.where(negative, -total, total)), to_mask(letter.is_valid())
-
-
-_DEGREES_A_ZONE = 6
-
-
-def is_projected(cells: Cells, crs: str) -> bool:
-    """Whether the CRS is in metres or feet rather than degrees. One that is neither is refused."""
-    import pyproj
-
-    try:
-        system = pyproj.CRS(crs)
-    except pyproj.exceptions.CRSError:
-        system = None
-    if system is None or not (system.is_projected or system.is_geographic):
-        raise cells.refusal(
-            f'"{crs[:60]}" is not a CRS of the Earth\'s surface. Give an EPSG code, as EPSG:26911.'
-        )
-    return bool(system.is_projected)
-
-
-def to_degrees(cells: Cells, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[np.ndarray, np.ndarray]:
-    """Longitude and latitude. A place far outside the CRS's area gets an infinite longitude."""
-    import pyproj
-
-    system = pyproj.CRS(crs)
-    if system.is_geographic and system.name in ("WGS 84", "WGS 84 (CRS84)", "NAD83"):
-        return x, y
-    cells.notes.append(f"Coordinates were converted from {system.name}.")
-    east, north = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True).transform(x, y)
-    east, north = np.atleast_1d(east, north)
-    if system.is_projected and (area := system.area_of_use) and area.west < area.east:
-        margin = 6
-        inside = (np.abs(east - np.clip(east, area.west, area.east)) <= margin) & (
-            np.abs(north - np.clip(north, area.south, area.north)) <= margin
-        )
-        if 2 * inside.sum() < np.count_nonzero(~np.isnan(x)):
-            raise cells.refusal(
-                f"In {system.name}, most places in {cells.name} fall far outside the area that it is "
-                "meant for. Check the CRS, and that easting and northing are not swapped."
-            )
-        east[~inside] = np.inf
-    if system.utm_zone:
-        # UTM zones differ only in their central meridian.
-        east += _DEGREES_A_ZONE * _zones_east(cells, int(system.utm_zone[:-1]))
-    return east, north
-
-
-def _zones_east(cells: Cells, zone: int) -> np.ndarray | int:
-    """How many UTM zones east of `zone` each row is, if the file gives zones."""
-    for header in cells.headers:
-        if key(header) in ("utmzone", "zone"):
-            apart = parse_numbers(pc.replace_substring_regex(cells.text(header), r"(?i) ?[N-X]$", "")) - zone
-            given = apart[~np.isnan(apart)]
-            if given.any() and np.isin(given, range(-5, 6)).all():
-                cells.notes.append(f'Each row was placed in the UTM zone that "{header}" gives.')
-                return np.nan_to_num(apart)
-    return 0
-
-
-SIGNS = "@longitudes"
-"""The key of `ReadOptions.mapping` that says whether positive longitudes are "west" or "east"."""
-
-_MOST_DEGREES = 1_000
-"""Above this a coordinate is projected. It leaves room for a placeholder such as -999."""
-_WRITTEN_PAIR = r"^\(?(-?\d{1,3}\.\d+)°?(?: ?[,;/] ?| )(-?\d{1,3}\.\d+)°?\)?$"
-"""Latitude and longitude in one cell, as a web map copies them."""
-_NAD27 = "EPSG:4267"
-_USUAL_GRIDS = {
-    "UTM zone 11N": "EPSG:26911",
-    "UTM zone 12N": "EPSG:26912",
-    "Alberta 10-TM (Forest)": "EPSG:3400",
-    "UTM zone 13N": "EPSG:26913",
-    "UTM zone 17N": "EPSG:26917",
-}
 
 
 @dataclass(frozen=True)
@@ -245,7 +149,7 @@ def _read_axis(cells: Cells, header: str, in_metres: bool) -> tuple[np.ndarray, 
             np.zeros(len(cells), bool),
         )
     else:
-        values, lettered = parse_angles(cells, header)
+        values, lettered = _parse_angles(cells, header)
     if (unread := np.flatnonzero(np.isnan(values) & cells.filled(header))).size:
         cells.note(
             unread[~is_missing(cells.text(header).take(unread))], header, "not a coordinate, left blank"
@@ -303,10 +207,10 @@ def _places(
     projected = 2 * np.count_nonzero(
         ~(_within(x, _MOST_DEGREES) & _within(y, _MOST_DEGREES) | blank)
     ) > np.count_nonzero(~blank)
-    if crs is not None and is_projected(cells, crs) == projected:
+    if crs is not None and _is_projected(cells, crs) == projected:
         if not projected:
-            _put_right(cells, x, y, headers, lettered)
-        x, y = to_degrees(cells, x, y, crs)
+            _fix_axes_and_signs(cells, x, y, headers, lettered)
+        x, y = _to_degrees(cells, x, y, crs)
     elif projected or (grid and crs is None):
         named = " and ".join(f'"{header}"' for header in dict.fromkeys(reversed(headers)))
         if not elsewhere:
@@ -320,7 +224,7 @@ def _places(
         cells.notes.append(f"{named} were not used: projected coordinates need a CRS (--crs).")
         return Places.nowhere(len(cells))
     else:
-        _put_right(cells, x, y, headers, lettered)
+        _fix_axes_and_signs(cells, x, y, headers, lettered)
     impossible = ~blank & ~(_within(y, 90) & _within(x, 180))
     cells.note(impossible, headers[0], "not a place on Earth, or outside the CRS's area, left blank")
     x[impossible] = y[impossible] = np.nan
@@ -336,7 +240,7 @@ def _in_north_america(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return (y > 14) & (y < 84) & _within(x, 170) & ~_within(x, 52)
 
 
-def _put_right(
+def _fix_axes_and_signs(
     cells: Cells, x: np.ndarray, y: np.ndarray, headers: tuple[str, str], lettered: np.ndarray
 ) -> None:
     """Mend swapped pairs, and west longitudes without their sign, in place."""
@@ -348,14 +252,14 @@ def _put_right(
     unsigned = american & (x > 0) & ~lettered
     if not unsigned.any():
         return
-    told = cells.options.mapping.get(SIGNS, "").lower()
+    told = cells.options.mapping.get(_SIGNS, "").lower()
     if told not in ("west", "east"):
         if np.count_nonzero(american & (x < 0)) < np.count_nonzero(unsigned) and not _is_american(cells):
             first = int(np.argmax(unsigned))
             raise cells.question(
                 f'"{headers[1]}" in {cells.name} has longitudes without a minus sign, such as '
                 f"{x[first]:g} in row {cells.rows[first]}. Are they west, in North America, or east?",
-                {side: {SIGNS: side} for side in ("west", "east")},
+                {side: {_SIGNS: side} for side in ("west", "east")},
             )
         told = "west"
     if told == "west":
@@ -370,3 +274,92 @@ def _is_american(cells: Cells) -> bool:
     identifier = r"\d-?\d\d ?[Ww][1-6]|^\d\d-\d{3}-\d{5}"
     named = any(split_header(header).words[:1] == ("api",) for header in cells.headers)
     return named or bool(pc.any(pc.match_substring_regex(cells.sampled_text, identifier)).as_py())
+
+
+def _parse_angles(cells: Cells, header: str) -> tuple[np.ndarray, np.ndarray]:
+    """A column's degrees, NaN where there are none, and which of them name their hemisphere."""
+    if (plain := plain_numbers(cells.column(header))) is not None:
+        return plain, np.zeros(len(cells), bool)
+    values, codes = cells.distinct(header)
+    degrees, lettered = parse_degrees(values)
+    degrees = np.where(np.isnan(degrees), parse_numbers(values), degrees)
+    return take_by_code(degrees, codes, np.nan), take_by_code(lettered, codes, False)
+
+
+def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
+    """Signed decimal degrees, and which texts name their hemisphere.
+
+    >>> parse_degrees(pa.array(["80° 5' 42\\" W", "-0 30", "53,5", "10 61"]))[0].tolist()
+    [-80.095, -0.5, 53.5, nan]
+    """
+    text = pc.replace_substring_regex(
+        pc.utf8_upper(normalize_unicode(text)), r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"
+    )
+    found = pc.extract_regex(text, _ANGLE)
+
+    def part(name: str) -> pa.Array:
+        piece = pc.struct_field(found, name)
+        return pc.if_else(pc.equal(piece, ""), None, pc.replace_substring(piece, ",", "."))
+
+    degrees, minutes, seconds = (parse_numbers(part(name)) for name in ("degrees", "minutes", "seconds"))
+    letter = pc.coalesce(part("before"), part("after"))
+    negative = to_mask(pc.equal(part("sign"), "-")) | to_mask(pc.match_substring_regex(letter, "[SW]"))
+    # Only the last part may have a fraction.
+    wrong = ((degrees % 1 > 0) & (minutes >= 0)) | ((minutes % 1 > 0) & (seconds >= 0))
+    wrong |= (minutes >= 60) | (seconds > 60)
+    total = np.round(degrees + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600, 12)
+    return np.where(wrong, np.nan, np.where(negative, -total, total)), to_mask(letter.is_valid())
+
+
+def _is_projected(cells: Cells, crs: str) -> bool:
+    """Whether the CRS is in metres or feet rather than degrees. One that is neither is refused."""
+    import pyproj
+
+    try:
+        system = pyproj.CRS(crs)
+    except pyproj.exceptions.CRSError:
+        system = None
+    if system is None or not (system.is_projected or system.is_geographic):
+        raise cells.refusal(
+            f'"{crs[:60]}" is not a CRS of the Earth\'s surface. Give an EPSG code, as EPSG:26911.'
+        )
+    return bool(system.is_projected)
+
+
+def _to_degrees(cells: Cells, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[np.ndarray, np.ndarray]:
+    """Longitude and latitude. A place far outside the CRS's area gets an infinite longitude."""
+    import pyproj
+
+    system = pyproj.CRS(crs)
+    if system.is_geographic and system.name in ("WGS 84", "WGS 84 (CRS84)", "NAD83"):
+        return x, y
+    cells.notes.append(f"Coordinates were converted from {system.name}.")
+    east, north = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True).transform(x, y)
+    east, north = np.atleast_1d(east, north)
+    if system.is_projected and (area := system.area_of_use) and area.west < area.east:
+        margin = 6
+        inside = (np.abs(east - np.clip(east, area.west, area.east)) <= margin) & (
+            np.abs(north - np.clip(north, area.south, area.north)) <= margin
+        )
+        if 2 * inside.sum() < np.count_nonzero(~np.isnan(x)):
+            raise cells.refusal(
+                f"In {system.name}, most places in {cells.name} fall far outside the area that it is "
+                "meant for. Check the CRS, and that easting and northing are not swapped."
+            )
+        east[~inside] = np.inf
+    if system.utm_zone:
+        # UTM zones differ only in their central meridian.
+        east += _DEGREES_A_ZONE * _zones_east(cells, int(system.utm_zone[:-1]))
+    return east, north
+
+
+def _zones_east(cells: Cells, zone: int) -> np.ndarray | int:
+    """How many UTM zones east of `zone` each row is, if the file gives zones."""
+    for header in cells.headers:
+        if key(header) in ("utmzone", "zone"):
+            apart = parse_numbers(pc.replace_substring_regex(cells.text(header), r"(?i) ?[N-X]$", "")) - zone
+            given = apart[~np.isnan(apart)]
+            if given.any() and np.isin(given, range(-5, 6)).all():
+                cells.notes.append(f'Each row was placed in the UTM zone that "{header}" gives.')
+                return np.nan_to_num(apart)
+    return 0

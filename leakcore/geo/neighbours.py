@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from leakcore.errors import LeakcoreError
 
 EARTH_RADIUS_KM = 6371.0088
+KM_PER_DEGREE = 111.195
+_BAND_WIDTH = 1000.0
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,6 @@ def _blocks(seen: np.ndarray, start: int, stop: int, covered: int) -> Iterator[t
     middle = (start + stop) // 2
     yield from _blocks(seen, start, middle, shared)
     yield from _blocks(seen, middle, stop, shared)
-
-
-KM_PER_DEGREE = 111.195
-_BAND_WIDTH = 1000.0
 
 
 def count_in_squares(points: np.ndarray, places: np.ndarray, side_km: float) -> np.ndarray:

@@ -18,7 +18,20 @@ DATES, DECIMAL, SHEET = "@dates", "@decimal", "@sheet"
 
 @dataclass(frozen=True)
 class Upload:
-    """A file held in memory."""
+    """A file held in memory, which every reader takes in place of a path.
+
+    Parameters
+    ----------
+    name : str
+        What messages call the file. The content, not the name, decides its format.
+    data : bytes
+        The whole file.
+
+    Examples
+    --------
+    >>> Upload("wells.csv", b"UWI,TD (m)\\nA,900\\n")
+    Upload(name='wells.csv')
+    """
 
     name: str
     data: bytes = field(repr=False)
@@ -29,7 +42,24 @@ Source = str | PathLike[str] | Upload | pd.DataFrame
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user has said about a file. `mapping` takes a header to "field", "field:unit" or "ignore"."""
+    """What the user has said about a file.
+
+    Parameters
+    ----------
+    mapping : mapping of str to str
+        Takes a header to "field", "field:unit" or "ignore". Keys such as "@dates" answer for the whole file.
+    crs : str, optional
+        Of projected coordinates, such as "EPSG:26911".
+    day_first : bool, optional
+        Whether 03/04/2001 is in April, where the column's other dates do not show it.
+    encoding : str, optional
+        Of a text file, such as "cp850". UTF-8, UTF-16 and Windows-1252 need not be stated.
+
+    Examples
+    --------
+    >>> ReadOptions({"TD": "measured_depth_m:ft"}).updated(ReadOptions(encoding="cp850"))
+    ReadOptions(mapping={'TD': 'measured_depth_m:ft'}, crs=None, day_first=None, encoding='cp850')
+    """
 
     mapping: Mapping[str, str] = field(default_factory=dict)
     crs: str | None = None
@@ -56,7 +86,20 @@ class Unreadable(LeakcoreError):
 
 
 class Ambiguous(Unreadable):
-    """A file that can be read in more than one way. Read it again with `options.updated(choices[label])`."""
+    """A file that can be read in more than one way. Read it again with `options.updated(choices[label])`.
+
+    Attributes
+    ----------
+    question : str
+        What is in doubt.
+    choices : dict of str to ReadOptions
+        Each answer, under a label to show.
+
+    Examples
+    --------
+    >>> print(Ambiguous("Is TD in feet?", {"yes": ReadOptions({"TD": "measured_depth_m:ft"})}))
+    Is TD in feet? Answer with --map "TD=measured_depth_m:ft" (yes).
+    """
 
     def __init__(
         self, question: str, choices: Mapping[str, ReadOptions], layout: str = "", headers: Sequence[str] = ()
@@ -78,11 +121,26 @@ def _as_arguments(answer: ReadOptions) -> str:
 class Reading:
     """A file as a typed table, with the record of how it got there.
 
-    `data` is the clean table and `own` the columns that became no field, row for row. `matches` has the
-    columns header, field, unit and assumed; `problems` has row, column, value and action. `rows` holds the
-    file's row number for each row of `data`. Of the `rows_in` rows below the header, `left_out` counts those
-    that were not used, by reason. `layout` is the same for all files with these `headers`. `decimal` is
-    the mark that most of its numbers use.
+    Attributes
+    ----------
+    data, own : DataFrame
+        The clean table in each field's own unit and, row for row, the columns that became no field.
+    matches, problems : DataFrame
+        With the columns header, field, unit and assumed; and row, column, value and action.
+    layout : str
+        The same for all files with these `headers`.
+    rows : ndarray
+        The file's row number for each row of `data`.
+    left_out : mapping of str to int
+        How many of the `rows_in` rows below the header were not used, by reason.
+    decimal : str
+        The mark that most of the file's numbers use.
+
+    Examples
+    --------
+    >>> from leakcore.wells.reading import read_wells
+    >>> read_wells(pd.DataFrame({"Well": ["A"], "TD (m)": ["deep"]})).problems.to_numpy().tolist()
+    [[1, 'TD (m)', 'deep', 'not a number, left blank']]
     """
 
     name: str
@@ -104,7 +162,8 @@ class Reading:
         """How the file was read, as lines of plain text."""
         lines = [f"{self.name}: {counted(self.rows_in, 'row')} in, {counted(len(self.data), 'row')} out."]
         lines += [f"{counted(count, 'row')} left out: {why}." for why, count in self.left_out.items()]
-        lines += ["The data is marked as synthetic."] * self.synthetic
+        if self.synthetic:
+            lines.append("The data is marked as synthetic.")
         lines += self.notes
         for header, name, unit, assumed in self.matches[["header", "field", "unit", "assumed"]].to_numpy():
             in_unit = f" ({unit}{', assumed' if assumed else ''})" if unit else ""

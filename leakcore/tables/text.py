@@ -1,10 +1,4 @@
-"""Columns of text: tidying them, and working on each distinct value once.
-
-Text that a spreadsheet would run as a formula when it opens a CSV file.
-
-Such a cell is written with an apostrophe in front, as OWASP advises. Text that already looks like that gets
-one more, so reading takes one off and every cell comes back as it was.
-"""
+"""Columns of text: tidying them, telling how their numbers are written, and escaping would-be formulas."""
 
 import unicodedata
 from typing import TypeAlias
@@ -23,30 +17,15 @@ NO = frozenset({"f", "false", "n", "no", "0", "0.0", "0,0"})
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{200b}\x{feff}]"
 _ODD_SPACE = r"[\x{a0}\x{2007}\x{2009}\x{202f}]"
 _ERROR = r"^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY)!|#{2,})$"
-_MISSING = pa.array(
-    [
-        *(
-            "",
-            "-",
-            "--",
-            "---",
-            "\u2013",
-            "\u2014",
-            ".",
-            "?",
-            "na",
-            "n/a",
-            "n.a.",
-            "#n/a",
-            "nan",
-            "nat",
-            "<na>",
-        ),
-        *("null", "<null>", "(null)", "\\n", "none", "unknown", "unk", "missing", "not available", "no data"),
-        "(blank)",
-        None,
-    ]
+_NO_VALUE = (
+    "|-|--|---|\u2013|\u2014|.|?|na|n/a|n.a.|#n/a|nan|nat|<na>|null|<null>|(null)|\\n|none|unknown|unk|missing"
+    "|not available|no data|(blank)"
 )
+_MISSING = pa.array([*_NO_VALUE.split("|"), None])
+_FORMULA = r"^'*\s*[=+\-@]"
+_HARMLESS = r"^\s*([+-]?(\d[\d,]*\.?\d*|[.,]\d+)([eE][+-]?\d+)?|-+)\s*$"
+OTHER_MARK = {".": ",", ",": "."}
+_EXPONENT = r"([eE][+-]?\d{1,3})?"
 
 
 def clean_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -150,12 +129,11 @@ def to_series(text: Text) -> pd.Series:
     return pd.Series(pd.array(text.cast(pa.large_string()), dtype="str"), copy=False)
 
 
-_FORMULA = r"^'*\s*[=+\-@]"
-_HARMLESS = r"^\s*([+-]?(\d[\d,]*\.?\d*|[.,]\d+)([eE][+-]?\d+)?|-+)\s*$"
-
-
 def escape_formulas(text: pa.Array) -> pa.Array:
     """Put an apostrophe before each would-be formula. Numbers are left alone.
+
+    This is OWASP's advice for CSV files. Text that already looks escaped gets one more apostrophe, so that
+    reading takes one off and every cell comes back as it was.
 
     >>> escape_formulas(pa.array(["=SUM(1)", "-114.5", "O'Neil"])).to_pylist()
     ["'=SUM(1)", '-114.5', "O'Neil"]
@@ -166,8 +144,39 @@ def escape_formulas(text: pa.Array) -> pa.Array:
     return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
 
 
-def unescape_formulas(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def unescape_formulas(text: Text) -> Text:
     """Undo `escape_formulas`."""
     if not pc.any(pc.starts_with(text, "'")).as_py():
         return text
     return pc.replace_substring_regex(text, f"^'({_FORMULA[1:]})", r"\1")
+
+
+def number_pattern(decimal: str) -> str:
+    """A pattern for a whole number or decimal, with the other mark or spaces between its thousands."""
+    grouped = rf"[1-9]\d{{0,2}}(([{OTHER_MARK[decimal]}]\d{{3}})+|([ ']\d{{3}})+)"
+    return rf"^[+-]?((\d+|{grouped})([{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$"
+
+
+def normalize_sign(text: Text) -> Text:
+    """Negative numbers with a plain minus in front, in place of brackets or a minus behind."""
+    text = normalize_unicode(text)
+    if pc.any(pc.or_(pc.ends_with(text, ")"), pc.ends_with(text, "-"))).as_py():
+        return pc.replace_substring_regex(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
+    return text
+
+
+def ungrouped(text: Text) -> Text:
+    """Codes without the marks that a spreadsheet put between their thousands, as in 31,001,010,720,000."""
+    if any(contains_byte(text, mark) for mark in (b",", b".", b" ")):
+        grouped = pc.match_substring_regex(text, r"^[1-9]\d{0,2}([,. ]\d{3}){2,}$")
+        if pc.any(grouped).as_py():
+            return pc.if_else(grouped, pc.replace_substring_regex(text, r"\D", ""), text)
+    return text
+
+
+def decimal_votes(values: Text) -> tuple[dict[str, int], Text]:
+    """How many values fit only one decimal mark, and the values that fit both and differ, as 1,234 does."""
+    values = values.filter(pc.or_(pc.match_substring(values, "."), pc.match_substring(values, ",")))
+    values = normalize_sign(values)
+    point, comma = (to_mask(pc.match_substring_regex(values, number_pattern(mark))) for mark in ".,")
+    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}, values.filter(point & comma)

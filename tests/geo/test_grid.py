@@ -32,6 +32,7 @@ def test_a_centred_area_is_square_on_the_map():
     assert area.north - area.south == pytest.approx(2 * np.cos(np.radians(55)), rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0.02, 0.3, 2.0])
 def test_drilling_reaches_any_point(spread):
     random = np.random.default_rng(0)

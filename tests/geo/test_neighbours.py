@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pyproj import Geod
 
 from leakcore.errors import LeakcoreError
-from leakcore.geo.neighbours import EARTH_RADIUS_KM, neighbours
+from leakcore.geo.neighbours import EARTH_RADIUS_KM, KM_PER_DEGREE, count_in_squares, neighbours
 
 SPHERE = Geod(a=EARTH_RADIUS_KM, b=EARTH_RADIUS_KM)
 
@@ -17,6 +17,7 @@ def scattered(random, count):
     return places, np.where(random.random(count) < 0.2, np.datetime64("NaT", "D"), dates)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10_000), st.integers(0, 40), st.integers(0, 60), st.booleans())
 def test_agrees_with_measuring_every_pair(seed, points, places, dated):
     random = np.random.default_rng(seed)
@@ -41,3 +42,12 @@ def test_measures_across_the_date_line():
 def test_refuses_a_radius_that_is_no_distance(radius):
     with pytest.raises(LeakcoreError, match="more than 0 km"):
         neighbours([[0, 0]], [[0, 0]], radius)
+
+
+@pytest.mark.slow
+@given(st.floats(-70, 70), st.floats(-170, 170), st.integers(0, 99))
+def test_counts_equal_those_of_comparing_every_pair(latitude, longitude, seed):
+    points, places = np.random.default_rng(seed).normal([latitude, longitude], 0.08, (2, 80, 2))
+    apart = np.abs(points[:, None] - places) * KM_PER_DEGREE
+    apart[..., 1] *= np.cos(np.radians(points[:, :1]))
+    np.testing.assert_array_equal(count_in_squares(points, places, 10), (apart <= 5).all(axis=2).sum(axis=1))

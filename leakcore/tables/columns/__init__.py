@@ -11,11 +11,7 @@ from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import Field
 from leakcore.tables.columns.numbers import read_quantity
-from leakcore.tables.text import Text, contains_byte, is_missing, take_by_code, to_mask, to_series
-
-_FLAGS = dict.fromkeys(("t", "true", "y", "yes", "1", "1.0", "1,0", "-1", "x"), 1.0) | dict.fromkeys(
-    ("f", "false", "n", "no", "0", "0.0", "0,0"), 0.0
-)
+from leakcore.tables.text import NO, YES, Text, contains_byte, is_missing, take_by_code, to_mask, to_series
 
 
 def read_column(cells: Cells, match: Match, field: Field) -> pd.Series:
@@ -58,7 +54,7 @@ def read_categories(cells: Cells, header: str, spelling: Callable[[str], str | N
 
 def _read_flags(cells: Cells, header: str, field: Field) -> np.ndarray:
     values, codes = cells.distinct(header)
-    words = _FLAGS | {field.name: 1.0}
+    words = dict.fromkeys(NO, 0.0) | dict.fromkeys([*YES, field.name], 1.0)
     flags = np.array([words.get(keyword(text), np.nan) for text in values.to_pylist()], float)
     cells.note(
         take_by_code(np.isnan(flags) & ~is_missing(values), codes, False), header, "not yes or no, left blank"

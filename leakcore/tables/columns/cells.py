@@ -27,13 +27,12 @@ from leakcore.tables.sources import open_grid
 from leakcore.tables.sources.grid import Grid, Headerless, Known, SourceHints
 from leakcore.tables.sources.heading import footer_rows, header_rows
 from leakcore.tables.text import (
-    Text,
+    YES,
     as_text,
     clean_text,
-    contains_byte,
+    decimal_votes,
     factorize,
     formula_errors,
-    normalize_unicode,
     to_mask,
     to_series,
 )
@@ -117,7 +116,7 @@ class Cells:
     @cached_property
     def decimal_marks(self) -> list[str]:
         """The decimal marks that the first rows prove, the most used first."""
-        votes = evidence(self.sampled_text)[0]
+        votes = decimal_votes(self.sampled_text)[0]
         return sorted((mark for mark in votes if votes[mark]), key=lambda mark: -votes[mark])
 
     def note(self, where: np.ndarray, header: str, action: str) -> None:
@@ -184,7 +183,7 @@ class Cells:
 
     def _says_yes(self, header: str) -> bool:
         said = {text.lower() for text in self.distinct(header)[0].to_pylist()}
-        return bool(said & {"true", "t", "yes", "y", "1", "1.0", "synthetic"})
+        return bool(said & {*YES, "synthetic"})
 
     def _unused(self, header: str) -> str:
         name = header
@@ -254,46 +253,11 @@ def read_cells(
         own = {h.removeprefix(scope): target for h, target in options.mapping.items() if h.startswith(scope)}
         options = replace(options, mapping=own)
     told = {key(header) for header in options.mapping if not header.startswith("@")} - {""}
-    wanted = SourceHints(
+    hints = SourceHints(
         lambda header: (bool(told) and key(header) in told) or (known is not None and known(header)),
         headerless or (lambda _: None),
         options.mapping.get(SHEET),
         scope + SHEET,
         options.encoding,
     )
-    return Cells(*open_grid(source, wanted), options, scope)
-
-
-OTHER_MARK = {".": ",", ",": "."}
-_EXPONENT = r"([eE][+-]?\d{1,3})?"
-
-
-def grammar(decimal: str) -> str:
-    """A pattern for a whole number or decimal, with the other mark or spaces between its thousands."""
-    grouped = rf"[1-9]\d{{0,2}}(([{OTHER_MARK[decimal]}]\d{{3}})+|([ ']\d{{3}})+)"
-    return rf"^[+-]?((\d+|{grouped})([{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$"
-
-
-def signed(text: Text) -> Text:
-    """Negative numbers with a plain minus in front, in place of brackets or a minus behind."""
-    text = normalize_unicode(text)
-    if pc.any(pc.or_(pc.ends_with(text, ")"), pc.ends_with(text, "-"))).as_py():
-        return pc.replace_substring_regex(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
-    return text
-
-
-def ungrouped(text: Text) -> Text:
-    """Codes without the marks that a spreadsheet put between their thousands, as in 31,001,010,720,000."""
-    if any(contains_byte(text, mark) for mark in (b",", b".", b" ")):
-        grouped = pc.match_substring_regex(text, r"^[1-9]\d{0,2}([,. ]\d{3}){2,}$")
-        if pc.any(grouped).as_py():
-            return pc.if_else(grouped, pc.replace_substring_regex(text, r"\D", ""), text)
-    return text
-
-
-def evidence(values: Text) -> tuple[dict[str, int], Text]:
-    """How many values fit only one decimal mark, and the values that fit both and differ, as 1,234 does."""
-    values = values.filter(pc.or_(pc.match_substring(values, "."), pc.match_substring(values, ",")))
-    values = signed(values)
-    point, comma = (to_mask(pc.match_substring_regex(values, grammar(mark))) for mark in ".,")
-    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}, values.filter(point & comma)
+    return Cells(*open_grid(source, hints), options, scope)

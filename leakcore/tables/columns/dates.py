@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.tables.columns.cells import Cells, ungrouped
+from leakcore.tables.columns.cells import Cells
 from leakcore.tables.reading import DATES, listed
-from leakcore.tables.text import is_missing, normalize_unicode, take_by_code, to_mask, to_series
+from leakcore.tables.text import is_missing, normalize_unicode, take_by_code, to_mask, to_series, ungrouped
 
 _MONTH = "(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)(?:UARY|RUARY|CH|IL|EMBER|E|Y|UST|TEMBER|T|OBER)?"
 _TIME = r"(T|,? +|:)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]\.?M\.?)? ?(Z|[A-Z]{3}|[+-]\d\d(:?\d\d)?)?$"
@@ -104,7 +104,7 @@ def _numbers(text: pd.Series, digits: str, rest: str = "") -> np.ndarray:
 def _hyphenated(text: pd.Series) -> pd.Series:
     for pattern, replacement in _REWRITES:
         text = to_series(pc.replace_substring_regex(pa.array(text), pattern, replacement))
-    return text
+    return text.mask(text.str.startswith("-"))
 
 
 def _parse(text: pd.Series, *formats: str) -> np.ndarray:

@@ -12,6 +12,12 @@ from typing import Literal
 from leakcore.tables.units import looks_like_unit, units_for
 
 Kind = Literal["number", "flag", "category", "date", "id", "text"]
+_NUMBERING = re.compile(r"^\s*(\d{1,3}\s*([.):_]|- )\s*(?=[^\W\d])|#\s*(?=\w))")
+_COPY = re.compile(r" #\d+$|(?<=[a-z)])\.\d$")
+_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_DATUM = re.compile(r"(?i)(nad|wgs)[\s_-]*(?:19)?(27|83|84)")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_SAME_WORD = {"license": "licence"}
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,6 @@ def spellings(*parts: str) -> tuple[str, ...]:
     for part in parts:
         headers = [f"{header} {choice}".strip() for header in headers for choice in part.split("|")]
     return tuple(header for header in headers if header)
-
-
-_NUMBERING = re.compile(r"^\s*(\d{1,3}\s*([.):_]|- )\s*(?=[^\W\d])|#\s*(?=\w))")
-_COPY = re.compile(r" #\d+$|(?<=[a-z)])\.\d$")
-_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
-_DATUM = re.compile(r"(?i)(nad|wgs)[\s_-]*(?:19)?(27|83|84)")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_SAME_WORD = {"license": "licence"}
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.parallel import slices
-from leakcore.tables.columns.cells import OTHER_MARK, Cells, Match, evidence, grammar, signed
+from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import Field
 from leakcore.tables.columns.matching import mapped, unit_choices
 from leakcore.tables.reading import DECIMAL
 from leakcore.tables.text import (
+    OTHER_MARK,
     Text,
     as_text,
     contains_byte,
+    decimal_votes,
     factorize,
     is_missing,
+    normalize_sign,
     normalize_unicode,
+    number_pattern,
     take_by_code,
     to_mask,
 )
@@ -27,6 +31,13 @@ Likely = Callable[[np.ndarray], bool]
 
 _SAMPLED = 2_000
 _MARKS = {"point": ".", "comma": ","}
+PLACEHOLDER = "a placeholder for an unknown value, left blank"
+_FRACTION = r"^(?P<whole>\d{1,3})[ -]+(?P<above>\d{1,2})/(?P<below>2|4|8|16|32)$"
+_NO_VALUE = (-999, -999.25, -999.99, -9999, -99999)
+_CHECKED_FOR_UNIT = 20_000
+_LEAST_LIKELY = 40
+"""A depth of 1,234 is not 1.234 m, nor is one of 12,500 (in feet, unsaid) 12.5 m."""
+_NOT_FOR_DEPTHS = ("mm", "cm", "in")
 
 
 def plain_numbers(column: Text) -> np.ndarray | None:
@@ -54,8 +65,8 @@ def parse_numbers(text: Text, decimal: str = ".") -> np.ndarray:
     if decimal == "." and (plain := plain_numbers(text)) is not None:
         return plain
     values, codes = factorize(text)
-    values = signed(values)
-    values = pc.if_else(pc.match_substring_regex(values, grammar(decimal)), values, None)
+    values = normalize_sign(values)
+    values = pc.if_else(pc.match_substring_regex(values, number_pattern(decimal)), values, None)
     for mark, plain_mark in ((OTHER_MARK[decimal], ""), (" ", ""), ("'", ""), (decimal, ".")):
         values = pc.replace_substring(values, mark, plain_mark)
     numbers = values.cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -82,9 +93,9 @@ def decimal_mark(
         return "."
     text = cells.column(header) if text is None else text
     has_commas = contains_byte(text, b",")
-    if not has_commas and (not contains_byte(text, b".") or evidence(text[:200])[0]["."]):
+    if not has_commas and (not contains_byte(text, b".") or decimal_votes(text[:200])[0]["."]):
         return "."
-    votes, doubtful = evidence(pc.unique(text).drop_null())
+    votes, doubtful = decimal_votes(pc.unique(text).drop_null())
     likely = max(votes, key=votes.__getitem__)
     if len(doubtful) == 0 or (votes[likely] and not votes[OTHER_MARK[likely]]):
         return likely
@@ -112,16 +123,6 @@ def decimal_mark(
         "its decimal mark is a point or a comma. What is that number?",
         {label: {DECIMAL: word} for label, word in meanings.items()},
     )
-
-
-PLACEHOLDER = "a placeholder for an unknown value, left blank"
-
-_FRACTION = r"^(?P<whole>\d{1,3})[ -]+(?P<above>\d{1,2})/(?P<below>2|4|8|16|32)$"
-_NO_VALUE = (-999, -999.25, -999.99, -9999, -99999)
-_CHECKED_FOR_UNIT = 20_000
-_LEAST_LIKELY = 40
-"""A depth of 1,234 is not 1.234 m, nor is one of 12,500 (in feet, unsaid) 12.5 m."""
-_NOT_FOR_DEPTHS = ("mm", "cm", "in")
 
 
 def read_quantity(cells: Cells, match: Match, field: Field) -> np.ndarray:

@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -18,7 +17,6 @@ from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Source, Upload
 from leakcore.tables.sources import delimited, typed, workbook
 from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes
-from leakcore.tables.sources.workbook import check_extent
 
 _ZIP, _GZIP, _OLE, _SQLITE = b"PK", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"SQLite format 3"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -38,7 +36,7 @@ _NOT_TABLES = {
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, CalamineError, pa.ArrowException)
 
 
-def open_grid(source: Source, wanted: SourceHints) -> tuple[str, str, Grid]:
+def open_grid(source: Source, hints: SourceHints) -> tuple[str, str, Grid]:
     """A source's name, its SHA-256 and its table."""
     if isinstance(source, pd.DataFrame):
         grid = typed.from_frame("The table", source)
@@ -55,14 +53,11 @@ def open_grid(source: Source, wanted: SourceHints) -> tuple[str, str, Grid]:
         if isinstance(source, Upload):
             opener, size = partial(io.BytesIO, source.data), len(source.data)
         else:
-            opener, size = partial(_open_file, Path(source)), Path(source).stat().st_size
+            opener, size = partial(Path(source).open, "rb"), Path(source).stat().st_size
         check_bytes(name, size)
-        grid = _open(name, opener, wanted, packed=False)
-        digest = hashlib.sha256()
+        grid = _open(name, opener, hints, packed=False)
         with opener() as stream:
-            while block := stream.read(1 << 20):
-                digest.update(block)
-        return name, digest.hexdigest(), grid
+            return name, hashlib.file_digest(stream, "sha256").hexdigest(), grid  # type: ignore[arg-type]
     except FileNotFoundError as error:
         raise LeakcoreError(f"There is no file {source}.") from error
     except PermissionError as error:
@@ -73,50 +68,40 @@ def open_grid(source: Source, wanted: SourceHints) -> tuple[str, str, Grid]:
         ) from error
 
 
-def _open_file(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
-def _open(name: str, opener: Opener, wanted: SourceHints, *, packed: bool) -> Grid:
+def _open(name: str, opener: Opener, hints: SourceHints, *, packed: bool) -> Grid:
     with opener() as stream:
         start = stream.read(512)
         stream.seek(0)
         if start.startswith(b"PAR1"):
             return typed.read_parquet(name, stream)
         if start.startswith(_OLE):
-            return workbook.read(name, stream, wanted)
+            return workbook.read(name, stream, hints)
         if start.startswith((_ZIP + b"\x03\x04", _ZIP + b"\x05\x06")):
             archive = zipfile.ZipFile(io.BytesIO(stream.read()) if packed else stream)
             if _WORKBOOK_PARTS & set(archive.namelist()):
-                check_extent(name, archive)
+                workbook.check_extent(name, archive)
                 stream.seek(0)
-                return workbook.read(name, stream, wanted)
+                return workbook.read(name, stream, hints)
             if not packed:
-                return _open_archive(name, archive, wanted)
+                return _open_archive(name, archive, hints)
         if start.startswith(_GZIP) and not packed:
-            return delimited.read(name, lambda: gzip.open(opener()), wanted)  # type: ignore[arg-type,return-value]
+            return delimited.read(name, lambda: gzip.open(opener()), hints)  # type: ignore[arg-type,return-value]
     if start.startswith((_ZIP + b"\x03\x04", _GZIP)):
         raise LeakcoreError(f"{name} is an archive inside an archive. Unzip it first.")
     start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(_SQLITE):
-        return _open_gis(name, {".gpkg": opener}, wanted)
+        return typed.read_gis(name, {".gpkg": opener}, hints)
     if start.startswith(b"{") and start[1:].lstrip().startswith(b'"'):
-        return _open_gis(name, {".geojson": opener}, wanted)
+        return typed.read_gis(name, {".geojson": opener}, hints)
     if re.match(rb"\[\s*[{\[]", start):
         raise LeakcoreError(f"{name} is JSON, but not GeoJSON. Save it as CSV or as GeoJSON.")
     for signature, kind in _NOT_TABLES.items():
         if start.startswith(signature) and not start.startswith(b"<\0"):
             raise LeakcoreError(f"{name} is {kind}, not a table. Use CSV, Excel, Parquet, zip or a GIS file.")
-    return delimited.read(name, opener, wanted)
+    return delimited.read(name, opener, hints)
 
 
-def _open_gis(name: str, parts: dict[str, Opener], wanted: SourceHints) -> Grid:
-    from leakcore.tables.sources import typed
-
-    return typed.read_gis(name, parts, wanted)
-
-
-def _open_archive(name: str, archive: zipfile.ZipFile, wanted: SourceHints) -> Grid:
+def _open_archive(name: str, archive: zipfile.ZipFile, hints: SourceHints) -> Grid:
     check_bytes(name, sum(member.file_size for member in archive.infolist()))
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise LeakcoreError(f"{name} is protected by a password. Unzip it first.")
@@ -126,22 +111,22 @@ def _open_archive(name: str, archive: zipfile.ZipFile, wanted: SourceHints) -> G
 
     def read(member: str) -> Grid:
         if not member.lower().endswith(".shp"):
-            return _open(f"{member} in {name}", openers[member.lower()], wanted, packed=True)
+            return _open(f"{member} in {name}", openers[member.lower()], hints, packed=True)
         stem = member.lower().removesuffix(".shp")
         if lacking := [part for part in _SHAPEFILE[:3] if stem + part not in openers]:
             raise LeakcoreError(f"The shapefile in {name} lacks its {' and '.join(lacking)} file.")
         parts = {part: openers[stem + part] for part in _SHAPEFILE if stem + part in openers}
-        return _open_gis(name, parts, wanted)
+        return typed.read_gis(name, parts, hints)
 
     def headers(member: str) -> list[str]:
         try:
             if member.lower().endswith(_TEXT):
-                return delimited.headers_of(member, openers[member.lower()], wanted)
+                return delimited.headers_of(member, openers[member.lower()], hints)
             return read(member).headers
         except LeakcoreError:
             return []
 
-    member, notes = wanted.choose(name, {member: headers(member) if tables[1:] else [] for member in tables})
+    member, notes = hints.choose(name, {member: headers(member) if tables[1:] else [] for member in tables})
     grid = read(member)
     grid.notes += notes
     return grid

@@ -114,6 +114,9 @@ class _Layout:
         stated = re.match(rf'"?sep=([{_SEPARATORS} ])', head)
         separator = stated[1] if stated else _sniff(lines[remarks : remarks + ROWS_SEARCHED], hints)
         layout = cls._parse(name, lines, remarks, separator, hints)
+        if layout.width == 1 and not stated:
+            # A mark that does not part the header is no separator.
+            layout = cls._parse(name, lines, remarks, ",", hints)
         if layout.width > 1 or stated:
             return layout
         # Names hold spaces too, so spaces separate values only if every row has as many.

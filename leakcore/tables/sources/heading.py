@@ -15,11 +15,18 @@ from leakcore.tables.units import looks_like_unit
 
 ROWS_SEARCHED = 100
 
-_VALUE = re.compile(r"[<>+-]?\s*[.,]?\d[\d\s.,:/eE+-]*")
+_NUMBER = re.compile(r"[<>+-]?\s*[.,]?\d[\d\s.,:/eE+-]*")
 _RDB_FORMAT = re.compile(r"(\d+[sdn])+")
 _NO_UNIT = re.compile(r"(?i)-+|[\u2013\u2014]|n/?a|none|[(\[]?(units?|unitless|text|date|id)[)\]:]?")
 
 Row = Sequence[str]
+Columns = Mapping[str, pa.ChunkedArray]
+_TOTAL = r"(?i)(grand |sub-? ?)?(totals?|sum|count|average|mean)( ?[:(=].*|:? [\d,]+( \w+)?)?"
+_FOOTNOTE = (
+    r"(?is)(#|```|\*|©|\(?[\d,]+ (rows?|records?|wells?|samples?)\b|page \d|end of |total\b"
+    r"|(data )?(source|notes?|generated|printed|exported|created|downloaded|copyright|disclaimer)\b).*"
+)
+_FOOTER_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Heading:
     notes: list[str] = field(default_factory=list)
 
 
-def find_heading(rows: Sequence[Row], wanted: SourceHints) -> Heading | None:
+def find_heading(rows: Sequence[Row], hints: SourceHints) -> Heading | None:
     """The heading of the table that starts in `rows`, or None if they are all empty."""
     rows = [[" ".join(cell.split()) for cell in row] for row in rows]
     filled = [sum(map(bool, row)) for row in rows]
@@ -42,30 +49,30 @@ def find_heading(rows: Sequence[Row], wanted: SourceHints) -> Heading | None:
     usual = max(Counter(count for count in filled if count).items(), key=lambda pair: pair[0] * pair[1])[0]
     wide = [index for index, count in enumerate(filled) if count and 2 * count >= usual]
 
-    def merit(index: int) -> tuple[int, bool, bool]:
-        values = _values(rows[index])
+    def score(index: int) -> tuple[int, bool, bool]:
+        values = _count_numbers(rows[index])
         known = (
-            sum(map(wanted.known, filter(None, rows[index])))
+            sum(map(hints.known, filter(None, rows[index])))
             if 3 * values < filled[index] or index == first
             else 0
         )
         return known if known > values else 0, not values, 4 * filled[index] >= 3 * usual
 
     first = next(index for index in wide if 4 * filled[index] >= 3 * usual)
-    at = max(wide, key=merit)
-    if not merit(at)[0]:
+    at = max(wide, key=score)
+    if not score(at)[0]:
         # With no header known, a row of words further down is no likelier to be the header than the first.
         at = first = first - _has_unnamed_columns(rows, first)
     else:
-        at = next((index for index in wide if _heads_same_table(rows, index, at, wanted.known)), at)
-    if merit(at)[0] < 2 and (names := wanted.headerless(rows[first]) or _unnamed(rows[first], merit(at)[0])):
+        at = next((index for index in wide if _heads_same_table(rows, index, at, hints.known)), at)
+    if score(at)[0] < 2 and (names := hints.headerless(rows[first]) or _unnamed(rows[first], score(at)[0])):
         return Heading(list(names), first, first, notes=["The file has no header row."])
 
     top, body, headers = at, at + 1, list(rows[at])
-    if at and not _values(rows[at - 1]) and (joined := _joined(rows[at - 1], headers, wanted.known)):
+    if at and not _count_numbers(rows[at - 1]) and (joined := _joined(rows[at - 1], headers, hints.known)):
         top, headers = at - 1, joined
-    elif body < len(rows) and _continues(headers, rows[body], wanted.known):
-        headers, body = _joined(headers, rows[body], wanted.known) or headers, body + 1
+    elif body < len(rows) and _continues(headers, rows[body], hints.known):
+        headers, body = _joined(headers, rows[body], hints.known) or headers, body + 1
     following = next((index for index in range(body, len(rows)) if filled[index]), None)
     if following is not None:
         cells = [cell for cell in rows[following] if cell]
@@ -79,8 +86,8 @@ def find_heading(rows: Sequence[Row], wanted: SourceHints) -> Heading | None:
     return Heading(headers, top, body)
 
 
-def _values(row: Row) -> int:
-    return sum(_VALUE.fullmatch(cell) is not None for cell in row)
+def _count_numbers(row: Row) -> int:
+    return sum(_NUMBER.fullmatch(cell) is not None for cell in row)
 
 
 def _has_unnamed_columns(rows: Sequence[Row], first: int) -> bool:
@@ -88,12 +95,16 @@ def _has_unnamed_columns(rows: Sequence[Row], first: int) -> bool:
     above = rows[first - 1] if first else []
     names = [cell for cell in above if cell]
     is_title = len(names) < 2 and (not names or bool(above[0]))
-    return not is_title and len(above) == len(rows[first]) and _values(rows[first]) > 0 == _values(above)
+    return (
+        not is_title
+        and len(above) == len(rows[first])
+        and _count_numbers(rows[first]) > 0 == _count_numbers(above)
+    )
 
 
 def _heads_same_table(rows: Sequence[Row], index: int, best: int, known: Known) -> bool:
     """Whether a row above the `best` header heads more such rows, which must not pass for titles."""
-    if index >= best - 1 or _values(rows[index]) or not _values(rows[index + 1]):
+    if index >= best - 1 or _count_numbers(rows[index]) or not _count_numbers(rows[index + 1]):
         return False
     names = {cell.casefold() for cell in rows[index] if cell and known(cell)}
     return len(names) > 1 and any(cell.casefold() in names for cell in rows[best])
@@ -103,11 +114,11 @@ def _unnamed(row: Row, known: int) -> list[str] | None:
     """Blank headers for a row that is mostly numbers, unless they count up as years or positions do."""
     cells = [cell for cell in row if cell]
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
-    counting = len(numbers) == _values(cells) > 1 and numbers == list(
+    counting = len(numbers) == _count_numbers(cells) > 1 and numbers == list(
         range(numbers[0], numbers[0] + len(numbers))
     )
     counting = counting and (len(numbers) > 3 or numbers[0] == 0 or numbers[0] > 1800)
-    return [""] * len(row) if not known and 2 * _values(cells) >= len(cells) and not counting else None
+    return [""] * len(row) if not known and 2 * _count_numbers(cells) >= len(cells) and not counting else None
 
 
 def _are_units(cells: Row, first: str) -> bool:
@@ -115,12 +126,12 @@ def _are_units(cells: Row, first: str) -> bool:
     sure = sum(looks_like_unit(cell) and cell not in ("F", "C") for cell in cells)
     if first and not looks_like_unit(first):
         return False
-    return sure > 0 and 2 * sum(map(looks_like_unit, cells)) > len(cells) and not _values(cells)
+    return sure > 0 and 2 * sum(map(looks_like_unit, cells)) > len(cells) and not _count_numbers(cells)
 
 
 def _continues(headers: Row, below: Row, known: Known) -> bool:
     """Whether the row `below` holds the column names of groups in `headers`."""
-    if _values(below) or "" not in headers or not any(below) or below[0]:
+    if _count_numbers(below) or "" not in headers or not any(below) or below[0]:
         return False
     joined = _joined(headers, below, known)
     return joined is not None and not _are_units([cell for cell in below if cell], "")
@@ -139,16 +150,6 @@ def _joined(groups: Row, names: Row, known: Known) -> list[str] | None:
         helped |= meant and (not known(name) or sum(map(bool, groups)) > 1)
         joined.append(both if meant or (name and group and repeats[name] > 1) else name or above)
     return joined if helped else None
-
-
-Columns = Mapping[str, pa.ChunkedArray]
-
-_TOTAL = r"(?i)(grand |sub-? ?)?(totals?|sum|count|average|mean)( ?[:(=].*|:? [\d,]+( \w+)?)?"
-_FOOTNOTE = (
-    r"(?is)(#|```|\*|©|\(?[\d,]+ (rows?|records?|wells?|samples?)\b|page \d|end of |total\b"
-    r"|(data )?(source|notes?|generated|printed|exported|created|downloaded|copyright|disclaimer)\b).*"
-)
-_FOOTER_ROWS = 20
 
 
 def header_rows(columns: Columns) -> tuple[np.ndarray, np.ndarray]:

@@ -13,29 +13,34 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyogrio
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes, check_shape
 
+_SHAPEFILE_CODE = b"\x00\x00\x27\x0a"
+_LINKED_CRS = re.compile(rb'(?i)"crs"\s*:\s*\{.{0,2000}?"(href|url)"\s*:', re.DOTALL)
+_ASIDES = ("about", "layer_styles")
 
-def from_arrow(headers: list[str], columns: list[pa.ChunkedArray], crs: str | None = None) -> Grid:
+
+def _from_arrow(headers: list[str], columns: list[pa.ChunkedArray], crs: str | None = None) -> Grid:
     """A grid whose columns are text, numbers, truth values, times or geometry. Rows count from 1."""
     for column in columns:
         column.validate(full=True)
     count = len(columns[0]) if columns else 0
     return Grid(
-        headers, [_plain(column) for column in columns], np.arange(1, count + 1, dtype=np.int32), crs=crs
+        headers,
+        [_simplify_type(column) for column in columns],
+        np.arange(1, count + 1, dtype=np.int32),
+        crs=crs,
     )
 
 
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _simplify_type(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
     if isinstance(kind, pa.BaseExtensionType):
-        return _plain(pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type))
+        return _simplify_type(pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type))
     if pa.types.is_dictionary(kind):
-        return _plain(column.cast(kind.value_type))
+        return _simplify_type(column.cast(kind.value_type))
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         # Through text, a 32-bit 139.7 stays 139.7 and does not become 139.699997.
         numbers = column if kind == pa.float64() else column.cast(pa.string()).cast(pa.float64())
@@ -78,7 +83,7 @@ def from_frame(name: str, frame: pd.DataFrame) -> Grid:
     headers = [
         " ".join(map(str, title)) if isinstance(title, tuple) else str(title) for title in frame.columns
     ]
-    return from_arrow(headers, columns, crs)
+    return _from_arrow(headers, columns, crs)
 
 
 def read_parquet(name: str, stream: IO[bytes]) -> Grid:
@@ -100,34 +105,33 @@ def read_parquet(name: str, stream: IO[bytes]) -> Grid:
     if geo := json.loads((table.schema.metadata or {}).get(b"geo", b"{}")):
         stated = geo["columns"][geo["primary_column"]].get("crs", "OGC:CRS84")
         crs = json.dumps(stated) if isinstance(stated, dict) else stated
-    return from_arrow(table.column_names, table.columns, crs)
+    return _from_arrow(table.column_names, table.columns, crs)
 
 
-_SHAPEFILE_CODE = b"\x00\x00\x27\x0a"
-_LINKED_CRS = re.compile(rb'(?i)"crs"\s*:\s*\{.{0,2000}?"(href|url)"\s*:', re.DOTALL)
-_ASIDES = ("about", "layer_styles")
-
-
-def read_gis(name: str, parts: Mapping[str, Opener], wanted: SourceHints) -> Grid:
+def read_gis(name: str, parts: Mapping[str, Opener], hints: SourceHints) -> Grid:
     """Read the dataset made of `parts`, keyed by extension with the main one first.
 
     GDAL also opens formats that point at other files and servers, so it is given a copy under our own name,
     and only for the format that the content has.
     """
+    from pyogrio.errors import DataLayerError, DataSourceError
+
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         for extension, opener in parts.items():
             with opener() as source, Path(folder, f"table{extension}").open("wb") as copy:
                 shutil.copyfileobj(source, copy)
         try:
-            return _read(name, Path(folder, f"table{next(iter(parts))}"), wanted)
+            return _read_layer(name, Path(folder, f"table{next(iter(parts))}"), hints)
         except (DataSourceError, DataLayerError, IndexError) as error:
             raise LeakcoreError(
                 f"{name} is damaged, or is not a GeoPackage, GeoJSON or shapefile."
             ) from error
 
 
-def _read(name: str, path: Path, wanted: SourceHints) -> Grid:
+def _read_layer(name: str, path: Path, hints: SourceHints) -> Grid:
+    import pyogrio
+
     dataset, options = str(path), {}
     if path.suffix == ".geojson":
         check_bytes(name, path.stat().st_size, document=True)
@@ -137,13 +141,13 @@ def _read(name: str, path: Path, wanted: SourceHints) -> Grid:
     elif path.suffix == ".shp":
         with path.open("rb") as file:
             if file.read(4) != _SHAPEFILE_CODE:
-                raise DataSourceError
+                raise pyogrio.errors.DataSourceError
     layer, notes = None, list[str]()
     if path.suffix != ".geojson":
         titles = [str(title) for title in pyogrio.list_layers(dataset)[:, 0]]
         titles = [title for title in titles if title.lower() not in _ASIDES] or titles
         layers = {title: pyogrio.read_info(dataset, layer=title) for title in titles}
-        layer, notes = wanted.choose(name, {title: list(info["fields"]) for title, info in layers.items()})
+        layer, notes = hints.choose(name, {title: list(info["fields"]) for title, info in layers.items()})
         check_shape(name, layers[layer]["features"], len(layers[layer]["fields"]))
         if layers[layer]["encoding"] != "UTF-8":
             options = {"encoding": layers[layer]["encoding"]}
@@ -151,6 +155,6 @@ def _read(name: str, path: Path, wanted: SourceHints) -> Grid:
     check_shape(name, *table.shape)
     shape = about["geometry_name"] or "wkb_geometry"
     headers = ["geometry" if header == shape else header for header in table.column_names]
-    grid = from_arrow(headers, table.columns, about["crs"])
+    grid = _from_arrow(headers, table.columns, about["crs"])
     grid.notes += notes
     return grid

@@ -17,25 +17,32 @@ from leakcore.tables.sources.heading import ROWS_SEARCHED, find_heading
 
 _ABOUT = "About"
 _BATCH = 20_000
+Extents = Iterator[tuple[int, int]]
+_BLOCK = 1 << 20
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+_BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)( [^>]*|/?)>")
+_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
 
 
-def read(name: str, stream: IO[bytes], wanted: SourceHints) -> Grid:
+def read(name: str, stream: IO[bytes], hints: SourceHints) -> Grid:
     """Read the sheet that holds the table."""
     book = CalamineWorkbook.from_filelike(stream)
     titles = [
         sheet.name
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet
-        and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == wanted.sheet)
+        and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == hints.sheet)
     ]
     found = {}
     for title in [title for title in titles if title != _ABOUT] or titles:
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         check_shape(name, sheet.height, sheet.width, sheet=True)
         top = [[_text(cell) for cell in row] for row in itertools.islice(_rows(sheet), ROWS_SEARCHED)]
-        if heading := find_heading(top, wanted):
+        if heading := find_heading(top, hints):
             found[title] = sheet, top, heading
-    title, notes = wanted.choose(name, {title: heading.headers for title, (*_, heading) in found.items()})
+    title, notes = hints.choose(name, {title: heading.headers for title, (*_, heading) in found.items()})
     sheet, top, heading = found[title]
     body, batches = itertools.islice(_rows(sheet), heading.body, None), []
     while batch := list(itertools.islice(body, _BATCH)):
@@ -61,16 +68,6 @@ def _text(cell: Any) -> str:
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return str(cell.date())
     return cell.value if isinstance(cell, CellError) else str(cell)
-
-
-Extents = Iterator[tuple[int, int]]
-
-_BLOCK = 1 << 20
-_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
-_FILLED = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
-_BINARY_EXTENT = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)
-_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)( [^>]*|/?)>")
-_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
 
 
 def check_extent(name: str, archive: zipfile.ZipFile) -> None:

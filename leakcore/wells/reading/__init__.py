@@ -27,16 +27,8 @@ from leakcore.wells.reading.locations import locate_wells, settle_descriptions
 from leakcore.wells.reading.properties import CHECKED_TOGETHER, derive, read_property, settle_ages
 
 _FIELDS = {field.name: field for field in WELL_FIELDS}
-_ALWAYS = (
-    "well_id",
-    "well_key",
-    "latitude",
-    "longitude",
-    "location_source",
-    "spud_date",
-    "measured_depth_m",
-    "label",
-)
+_IDENTITY = ("well_id", "well_key", "latitude", "longitude", "location_source")
+_ALWAYS = (*_IDENTITY, "spud_date", "measured_depth_m", "label")
 _READ_LATER = {field.name for field in (WELL_ID, UWI, *LOCATION_FIELDS)}
 _NAMES = ("well_name", "licence", "licensee")
 _ALSO_OWN = (UWI.name, "easting", "northing", "land_description", *(field.name for field in PARCEL_FIELDS))
@@ -50,9 +42,32 @@ _US_UNITS = {"m": "ft", "mm": "in", "kg/m": "lb/ft", "deg C": "deg F", "m3": "bb
 
 
 def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Source | None = None) -> Reading:
-    """Read a table of wells, with labels from a second file of leak reports if `tests` is given.
+    """Read a table of wells. Every well stays, however little of it can be read.
 
-    Every row stays. Raises `Ambiguous` if the file can be read in more than one way.
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        A row for each well, as text, a workbook, Parquet, a GIS file or a zip.
+    options : ReadOptions, optional
+        Corrections, and answers to questions.
+    tests : path, Upload or DataFrame, optional
+        Leak reports, which label the wells that they name by UWI, API number or licence.
+
+    Returns
+    -------
+    Reading
+        Its `data` is metric, as the columns' names say, with places in degrees north and east.
+
+    Raises
+    ------
+    Ambiguous
+        If the file can be read in more than one way.
+
+    Examples
+    --------
+    >>> wells = read_wells(pd.DataFrame({"UWI": ["00/6-12-45-8W5/0"], "TD (ft)": [1000]})).data
+    >>> wells[["well_key", "measured_depth_m"]].round(1).to_numpy().tolist()
+    [['100061204508W5', 304.8]]
     """
     cells = read_cells(source, options, known=recogniser(WELL_FIELDS), headerless=_headers_for)
     reports = None if tests is None else open_reports(tests, cells)

@@ -13,8 +13,8 @@ from leakcore.geo.coordinates import Places
 from leakcore.geo.land_survey import Parcels, quarter_unit_centres
 from leakcore.parallel import slices
 from leakcore.tables.columns import read_column, rounded_ids
-from leakcore.tables.columns.cells import Cells, Match, ungrouped
-from leakcore.tables.text import Text, normalize_unicode, to_mask, to_series
+from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.text import Text, normalize_unicode, to_mask, to_series, ungrouped
 from leakcore.wells.reading.fields import UWI, WELL_ID
 
 _GAP = r"(?: ?[-/_.] ?| +)"

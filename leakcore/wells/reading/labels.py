@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from leakcore.tables.columns import read_categories, read_column
+from leakcore.tables.columns import keyword, read_categories, read_column
 from leakcore.tables.columns.cells import Cells, Match, read_cells
 from leakcore.tables.columns.fields import Field, key, spellings
 from leakcore.tables.columns.matching import headers_called, mapped, match_headers, recogniser
 from leakcore.tables.reading import IGNORE, ReadOptions, Source, counted, listed
-from leakcore.tables.text import Text, is_missing, take_by_code
+from leakcore.tables.text import NO, YES, Text, is_missing, take_by_code
 from leakcore.wells.reading.fields import (
     LABEL,
     LABELS,
@@ -31,18 +31,23 @@ _WORDS = {
     "": "not tested|untested|not visited|no access|pending|inconclusive",
 }
 _MEANINGS = {key(word): label for label, words in _WORDS.items() for word in words.split("|")}
-_ANSWERS = dict.fromkeys(("1", "10", "true", "t", "yes", "y"), SERIOUS) | dict.fromkeys(
-    ("0", "00", "false", "f", "no", "n"), NON_SERIOUS
-)
+_ANSWERS = dict.fromkeys(YES - {"-1", "x"}, SERIOUS) | dict.fromkeys(NO, NON_SERIOUS)
+"""As a test result, -1 or a cross could as well mean no."""
 _EXPECTED = 'A label is "serious", "non serious", "no leak" or blank.'
 _PURPOSE = re.compile(r"(?i)\b(dev(elopment)?|explorat\w+|wildcat|outpost|new pool|npw|nfw)\b")
 _UNKNOWN = -2
 LABEL_TYPE = pd.CategoricalDtype(pd.Index(LABELS, dtype="str"))
+_RESOLUTION = Field("resolution", "Resolution", "", "category", spellings("reported|", "resolution", "|type"))
+_DATE = replace(TEST_DATE, fallbacks=(*TEST_DATE.fallbacks, "date"))
+_FIELDS = (WELL_ID, LICENCE, LABEL, _DATE, _RESOLUTION)
+_COUNTY_AND_WELL = 8
 
 
-def _codes(values: Text, meanings: dict[str, str]) -> np.ndarray:
+def _codes(values: Text, yes_or_no: bool = False) -> np.ndarray:
     codes = {label: code for code, label in enumerate(LABELS)} | {"": -1, None: _UNKNOWN}
-    found = np.array([codes[meanings.get(key(text))] for text in values.to_pylist()], np.int8)
+    answers = _ANSWERS if yes_or_no else {}
+    meanings = [_MEANINGS.get(key(text), answers.get(keyword(text))) for text in values.to_pylist()]
+    found = np.array([codes[meaning] for meaning in meanings], np.int8)
     # "None" could as well mean that no leak was found as that no test was made.
     says_none = np.array([key(text) == "none" for text in values.to_pylist()], bool)
     return np.where(is_missing(values) & ~says_none, np.int8(-1), found)
@@ -54,7 +59,7 @@ def settle_label(cells: Cells, matches: dict[str, Match]) -> dict[str, Match]:
     if match is None or match.header in mapped(cells):
         return matches
     texts = cells.distinct(match.header)[0]
-    if (_codes(texts, _MEANINGS) >= 0).any() or not any(map(_PURPOSE.search, texts.to_pylist())):
+    if (_codes(texts) >= 0).any() or not any(map(_PURPOSE.search, texts.to_pylist())):
         return matches
     cells.notes.append(f'"{match.header}" holds kinds of well, so it is not taken as the test result.')
     return {name: other for name, other in matches.items() if other is not match}
@@ -63,13 +68,12 @@ def settle_label(cells: Cells, matches: dict[str, Match]) -> dict[str, Match]:
 def read_labels(cells: Cells, header: str, unused: np.ndarray | None = None) -> pd.Categorical:
     """A column's labels, but for the `unused` rows. Under the header "Serious", yes and no will do."""
     texts, positions = cells.distinct(header)
-    meanings = _MEANINGS | _ANSWERS if key(header) in ("serious", "isserious") else _MEANINGS
-    codes = take_by_code(_codes(texts, meanings), positions, -1)
+    codes = take_by_code(_codes(texts, key(header) in ("serious", "isserious")), positions, -1)
     if unused is not None:
         codes[unused] = -1
     if (unknown := np.flatnonzero(codes == _UNKNOWN)).size:
         words = texts.take(pd.unique(positions[unknown])).to_pylist()
-        answers = all(key(word) in _ANSWERS for word in words)
+        answers = all(keyword(word) in _ANSWERS for word in words)
         advice = (
             'If they say whether a leak is serious, name the column "Serious"' if answers else "Correct them"
         )
@@ -79,12 +83,6 @@ def read_labels(cells: Cells, header: str, unused: np.ndarray | None = None) -> 
             {"it is not the test result": {header: IGNORE}},
         )
     return pd.Categorical.from_codes(codes, dtype=LABEL_TYPE)
-
-
-_RESOLUTION = Field("resolution", "Resolution", "", "category", spellings("reported|", "resolution", "|type"))
-_DATE = replace(TEST_DATE, fallbacks=(*TEST_DATE.fallbacks, "date"))
-_FIELDS = (WELL_ID, LICENCE, LABEL, _DATE, _RESOLUTION)
-_COUNTY_AND_WELL = 8
 
 
 def open_reports(source: Source, wells: Cells) -> Cells:
@@ -163,13 +161,8 @@ def _pairs(
         if short[0] != short[1]:
             ways.append((match.header, _without_state(ours), _without_state(theirs.keys)))
     if (match := matches.get(LICENCE.name)) and LICENCE.name in data:
-        ways.append(
-            (
-                match.header,
-                licence_keys(data[LICENCE.name]),
-                licence_keys(read_column(reports, match, LICENCE)),
-            )
-        )
+        licences = read_column(reports, match, LICENCE)
+        ways.append((match.header, licence_keys(data[LICENCE.name]), licence_keys(licences)))
     if not ways:
         raise reports.refusal(
             f"{reports.name} cannot be joined to {wells.name}: both need a licence number, or both a "

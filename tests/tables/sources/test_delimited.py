@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.columns.cells import read_cells
-from leakcore.tables.reading import Upload
+from leakcore.tables.reading import ReadOptions, Upload
 
 HEADERS = ["Site", "Name", "Depth"]
 ROWS = [["007", "Rivière, nord", "12.5"], ["008", "Côté", None], ["009", "Plain", "40"]]
@@ -71,6 +71,7 @@ def test_encodings(encoding, title):
     assert (cells.headers, rows_of(cells)) == (HEADERS, ROWS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_late(encoding):
     cells = read("Site,Name\n" + "1,plain text to fill the first block\n" * 300_000 + "2,Côté\n", encoding)
@@ -79,6 +80,47 @@ def test_the_first_accent_may_come_late(encoding):
 
 def test_utf_8_is_never_taken_for_windows_text():
     assert rows_of(read("Site,Name\n1,朗歌概狼朗歌概狼\n")) == [["1", "朗歌概狼朗歌概狼"]]
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "mac_roman", "utf-16-le", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("text", [CLEAN, SAME["a space after each separator"]], ids=["plain", "spaced"])
+def test_a_stated_encoding_is_used(encoding, text):
+    cells = read_cells(Upload("t.csv", text.encode(encoding)), ReadOptions(encoding=encoding))
+    assert (cells.headers, rows_of(cells), cells.notes) == (HEADERS, ROWS, [])
+
+
+@pytest.mark.parametrize(
+    ("saved", "stated"),
+    [
+        *(("cp1252", "utf-8"), ("utf-8", "ascii"), ("utf-8", "utf-16"), ("utf-16", "cp1252")),
+        *(("utf-8", "klingon"), ("utf-8", "hex"), ("utf-16-le", None), ("cp850", None)),
+    ],
+)
+def test_a_wrong_encoding_is_refused_with_the_option(saved, stated):
+    with pytest.raises(LeakcoreError, match="--encoding"):
+        read_cells(
+            Upload("t.csv", CLEAN.replace("Plain", "Grün").encode(saved)), ReadOptions(encoding=stated)
+        )
+
+
+def test_windows_text_is_said_to_be_assumed():
+    assert "Windows-1252" in read(CLEAN, "cp1252").notes[0] and not read(CLEAN).notes
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("a;b\n1,5;2,5\n3,5;4,5\n", [["1,5", "2,5"], ["3,5", "4,5"]]),
+        ("Made by Ann, in May\n\na;b;c\nx;2,5;1\ny;4;2\n", [["x", "2,5", "1"], ["y", "4", "2"]]),
+        ("Site;Name;a, b\n1,5;2,5;3,5\n", [["1,5", "2,5", "3,5"]]),
+        ("Site,Name\n1,a|b|c|d\n2,a|b|c|e\n", [["1", "a|b|c|d"], ["2", "a|b|c|e"]]),
+        ("a\tb\nx, y\t5\" pipe\n'Til\tO'Neil\n", [["x, y", '5" pipe'], ["'Til", "O'Neil"]]),
+        ("Name\nAcme 1 2\nB; 2\nC\n", [["Acme 1 2"], ["B; 2"], ["C"]]),
+        ("a b c\n1  2   3\n 4 5 6\n", [["1", "2", "3"], ["4", "5", "6"]]),
+    ],
+)
+def test_other_marks_in_the_values_are_not_taken_for_the_separator(text, rows):
+    assert rows_of(read(text)) == rows
 
 
 def test_row_numbers_are_a_spreadsheets():
@@ -134,6 +176,7 @@ def test_our_own_guard_against_formulas_is_undone():
     assert rows_of(read("Site,Name\n1,'=SUM(1)\n2,'Til\n")) == [["1", "=SUM(1)"], ["2", "'Til"]]
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("ab é,;\"'\t|#", min_size=1).map(lambda text: f"x{text}y"), min_size=1, max_size=5))
 def test_any_quoted_text_comes_back(names):
     text = io.StringIO()
@@ -141,6 +184,7 @@ def test_any_quoted_text_comes_back(names):
     assert read(text.getvalue()).text("Name").to_pylist() == names
 
 
+@pytest.mark.slow
 @given(st.binary(max_size=200) | st.text('a1,;"\n\r \t#', max_size=60).map(str.encode))
 def test_any_bytes_give_a_table_or_a_message(data):
     try:

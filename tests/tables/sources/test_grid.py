@@ -19,6 +19,7 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from /proc")
 def test_files_past_the_real_limits_are_refused_in_little_memory(tmp_path):
     with (tmp_path / "bytes").open("wb") as file:

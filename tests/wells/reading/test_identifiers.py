@@ -56,6 +56,7 @@ def test_keys_keep_the_index_and_the_blanks():
     assert keys[7] == "A" and pd.isna(keys[3])
 
 
+@pytest.mark.slow
 @given(st.tuples(*(st.integers(1, most) for most in (16, 36, 126, 20))), st.integers(0, 9))
 def test_any_uwi_is_the_same_padded_or_not(parcel, event):
     spellings = ["100/{:02}-{:02}-{:03}-{:02}W4/0{}", "00/{}-{}-{}-{}W4/{}", "100{:02}{:02}{:03}{:02}W40{}"]
@@ -64,6 +65,7 @@ def test_any_uwi_is_the_same_padded_or_not(parcel, event):
     assert 49 < found.places.latitude[0] < 60.01 and -114 < found.places.longitude[0] < -110
 
 
+@pytest.mark.slow
 @given(st.lists(st.text() | st.text("0159-/WA "), max_size=6))
 def test_any_text_has_a_key_that_does_not_depend_on_the_rest(ids):
     keys = well_keys(pd.Series(ids, dtype="str")).tolist()

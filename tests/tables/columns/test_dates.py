@@ -21,6 +21,7 @@ SPELLINGS = [
 ]
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.tuples(st.dates(datetime.date(1902, 1, 1), datetime.date(2090, 1, 1)), st.sampled_from(SPELLINGS)),
@@ -84,6 +85,7 @@ def test_an_order_that_it_does_not_show_is_asked(texts):
     ]
 
 
+@pytest.mark.slow
 @given(st.lists(st.text() | st.text("0123456789-/. :TMar"), min_size=1))
 def test_any_text_gives_a_date_or_a_blank(texts):
     dates, _ = read(texts, ReadOptions(day_first=False))

@@ -206,6 +206,7 @@ CELLS = (
 )
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from([field.name for field in WELL_FIELDS]), min_size=1, unique=True), st.data())
 def test_any_cells_give_a_table_or_a_message(headers, data):
     rows = data.draw(st.lists(st.tuples(*[CELLS] * len(headers)), min_size=1, max_size=3))

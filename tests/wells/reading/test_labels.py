@@ -79,3 +79,14 @@ def test_the_mapping_and_the_questions_reach_the_second_file():
 def test_reports_that_cannot_be_used_are_refused_by_name(tests, cause):
     with pytest.raises(LeakcoreError, match=cause):
         read(tests)
+
+
+def test_yes_and_no_will_do_under_the_header_serious():
+    labels = read_wells(Upload("w.csv", b"Well,Serious\nA,Yes\nB,0\nC,1.0\nD,F\n")).data["label"]
+    assert labels.tolist() == ["serious", "non serious", "serious", "non serious"]
+
+
+@pytest.mark.parametrize("word", ["-1", "x", "10"])
+def test_a_mark_that_could_mean_no_is_not_taken_for_serious(word):
+    with pytest.raises(Ambiguous, match="labels that are not known"):
+        read_wells(Upload("w.csv", f"Well,Serious\nA,1\nB,{word}\n".encode()))
