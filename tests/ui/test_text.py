@@ -2,6 +2,7 @@ import ast
 import re
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -31,6 +32,7 @@ def messages(node):
             yield from messages(child)
 
 
+@pytest.mark.slow
 def test_no_sentence_of_a_reader_names_a_command_option_on_a_page():
     root = Path(leakcore.__file__).parent
     files = [file for part in ("tables", "geo", "wells", "water") for file in (root / part).rglob("*.py")]

@@ -39,7 +39,8 @@ def run(tmp_path):
 
 def test_the_clean_table_is_stored_and_a_run_without_one_reads_its_file(run):
     read = run.inputs().read(read_samples).data
-    pd.testing.assert_frame_equal(clean_table(run), read)
+    # Parquet holds times in milliseconds.
+    pd.testing.assert_frame_equal(clean_table(run), read.astype({"sample_date": "datetime64[ms]"}))
     (run.folder / "attached-clean.parquet").unlink()
     pd.testing.assert_frame_equal(clean_table(run), read)
 
@@ -48,6 +49,7 @@ def test_a_sites_history_holds_every_spelling_of_its_name(run):
     assert sorted(site_history(run.results(), 1).index) == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_command_and_a_page_say_the_same_of_an_export(run, leakcore, tmp_path):
     (tmp_path / "s.csv").write_bytes(run.inputs().file.data)
     leakcore("water", "score", tmp_path / "s.csv", "-o", tmp_path / "out.xlsx")
