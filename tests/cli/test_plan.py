@@ -32,6 +32,7 @@ def plan(leakcore, scores, tmp_path):
 
 
 @pytest.mark.parametrize("extension", FORMATS)
+@pytest.mark.slow
 def test_scores_in_any_format_give_the_best_wells(plan, scores, tmp_path, extension):
     write_table(scores, tmp_path / f"in{extension}", about={"Model": "m"})
     wells, said = plan(source=f"in{extension}")
@@ -65,6 +66,7 @@ def test_rules_reach_the_list(plan, scores):
     assert f"Expected serious leaks: {wells['calibrated_probability'].sum() / 10:.1f} (90%" in said
 
 
+@pytest.mark.slow
 def test_a_filled_plan_moves_the_next_one_on_and_gives_its_leak_rate(plan, leakcore, scores, tmp_path):
     first, _ = plan()
     first.assign(result=["serious"] * 4 + ["no leak"] * 15 + [None]).to_csv(
@@ -82,6 +84,7 @@ def test_water_is_read_from_its_scored_file(plan, scores, tmp_path):
     assert wells.loc[0, ["rank", "near_water"]].tolist() == [200, "0.0 km from sample 007"]
 
 
+@pytest.mark.slow
 def test_the_workbook_names_its_input(plan, leakcore, tmp_path):
     leakcore("plan", tmp_path / "scores.csv", "--visits", 5, "-o", tmp_path / "plan.xlsx")
     about = dict(openpyxl.load_workbook(tmp_path / "plan.xlsx")["About"].values)
@@ -125,6 +128,7 @@ def test_renamed_columns_are_mapped_in_each_file(plan, scores, tmp_path):
     assert wells["rank"].tolist() == list(range(2, 22))
 
 
+@pytest.mark.slow
 def test_the_real_wells_give_a_plan_of_retests_marked_as_approximate(plan, leakcore, reference, tmp_path):
     leakcore("wells", "score", reference / "wells/alberta_tested_wells.csv", "-o", tmp_path / "real.csv")
     wells, said = plan(source="real.csv")

@@ -10,6 +10,7 @@ def samples(tmp_path):
     return tmp_path / "samples.csv"
 
 
+@pytest.mark.slow
 def test_washington_county_unedited_checks_trains_and_scores(leakcore, reference, tmp_path):
     county, model = reference / "water" / "washington_county_pa.csv", tmp_path / "county.model"
     checked = leakcore("water", "check", county, "-o", tmp_path / "clean.csv")
@@ -22,6 +23,7 @@ def test_washington_county_unedited_checks_trains_and_scores(leakcore, reference
     assert (scored["likelihood"] >= 0.8).sum() <= 0.05 * 121
 
 
+@pytest.mark.slow
 def test_evaluate_writes_one_offline_page(leakcore, samples, tmp_path):
     outcome = leakcore("water", "evaluate", samples, "-o", tmp_path / "r.html", "--f1-weight", 0.5)
     assert "0.5 x F1 + 0.5 x AUC" in outcome.out
@@ -30,6 +32,7 @@ def test_evaluate_writes_one_offline_page(leakcore, samples, tmp_path):
         assert said in page
 
 
+@pytest.mark.slow
 def test_wells_add_distances_and_filter(leakcore, samples, tmp_path):
     first = demo().table.iloc[0]
     wells = tmp_path / "wells.csv"
@@ -41,6 +44,7 @@ def test_wells_add_distances_and_filter(leakcore, samples, tmp_path):
     assert (set(scored["site_id"]), set(scored["nearest_well"])) == ({first["site_id"]}, {"007"})
 
 
+@pytest.mark.slow
 def test_by_prints_the_rates(leakcore, samples, tmp_path):
     out = leakcore("water", "score", samples, "-o", tmp_path / "out.xlsx", "--by", "region").out
     assert sum(line.split()[:1] == ["West"] for line in out.splitlines()) == 2
@@ -68,6 +72,7 @@ def test_a_refusal_is_one_message_and_writes_nothing(leakcore, tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("by", ["region", "map square", "wells nearby"])
+@pytest.mark.slow
 def test_a_filter_that_leaves_nothing_writes_an_empty_list(leakcore, samples, tmp_path, by):
     (tmp_path / "wells.csv").write_text("well_id,latitude,longitude\nfar,40,-80\n")
     more = ["--wells", tmp_path / "wells.csv", "--near-wells", "--by", by]

@@ -15,6 +15,7 @@ def tested(tmp_path):
     return tmp_path / "tested.csv"
 
 
+@pytest.mark.slow
 def test_the_real_wells_check_train_and_score_unedited(leakcore, reference, tmp_path):
     wells = reference / "wells" / "alberta_tested_wells.csv"
     clean, model, ranked = tmp_path / "clean.csv", tmp_path / "alberta.model", tmp_path / "ranked.csv"
@@ -31,6 +32,7 @@ def test_the_real_wells_check_train_and_score_unedited(leakcore, reference, tmp_
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "again.csv")[columns], scored[columns])
 
 
+@pytest.mark.slow
 def test_training_options_reach_the_model(leakcore, tested, tmp_path):
     options = (
         "--member",
@@ -49,6 +51,7 @@ def test_training_options_reach_the_model(leakcore, tested, tmp_path):
     assert tuple(vars(settings).values()) == (("sgd", "decision_tree"), 1.5, ("licensee",), 7)
 
 
+@pytest.mark.slow
 def test_scoring_uses_the_starter_model_and_says_what_it_is(leakcore, tested, tmp_path):
     outcome = leakcore("wells", "score", tested, "-o", tmp_path / "top.xlsx", "--above", 0.6)
     top = pd.read_excel(tmp_path / "top.xlsx", engine="openpyxl")
@@ -115,6 +118,7 @@ def test_a_stated_encoding_is_used(leakcore, tmp_path, kind):
     assert "Łódź" in (tmp_path / "out.csv").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_help_imports_nothing_heavy():
     script = "import sys, leakcore.cli; print(*{'numpy', 'pandas', 'numba', 'streamlit'} & set(sys.modules))"
     assert (
@@ -123,6 +127,7 @@ def test_help_imports_nothing_heavy():
     )
 
 
+@pytest.mark.slow
 def test_a_list_cut_at_a_threshold_gives_no_random_audit(leakcore, tested, tmp_path):
     model, cut = tmp_path / "m.model", tmp_path / "cut.csv"
     leakcore("wells", "train", tested, "-o", model, "--member", "logistic", "--ratio", 1)

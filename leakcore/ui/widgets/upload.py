@@ -13,14 +13,11 @@ from leakcore.errors import LeakcoreError
 from leakcore.store.inputs import Inputs, Reader
 from leakcore.tables.columns.fields import Field, template
 from leakcore.tables.reading import IGNORE, Ambiguous, Reading, ReadOptions, Upload, counted
-from leakcore.tables.units import units_for
 from leakcore.ui.figures.style import BLUE
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.charts import chart
 from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.ui.widgets.tables import download_menu
-from leakcore.water.analytes import REPORTED
-from leakcore.water.reading.unit_checks import unit_choices
 from leakcore.workflows.intake import Intake
 
 _KINDS = "CSV or other text, Excel, Parquet, a zip, GeoPackage or GeoJSON. It stays on this machine."
@@ -185,7 +182,7 @@ def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
             placeholder="",
             disabled=header is None,
         )
-        units = next((_units(field) for field in fields if field.name == name), [])
+        units = next((field.units for field in fields if field.name == name), [])
         unit = st.selectbox(
             "Unit",
             units,
@@ -204,10 +201,6 @@ def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
             disabled=not name,
         )
     _whole_file(intake, key)
-
-
-def _units(field: Field) -> list[str]:
-    return list(unit_choices(REPORTED[field.name]) if field.name in REPORTED else units_for(field.unit))
 
 
 def _whole_file(intake: Intake, key: str) -> None:
