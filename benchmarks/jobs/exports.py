@@ -1,4 +1,4 @@
-"""Each export of 600,000 scored wells, beside pandas or GeoPandas writing the same table."""
+"""Each export of 100,000 scored wells, beside the fastest library writer given a ready Arrow table."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -6,42 +6,42 @@ from functools import partial
 from pathlib import Path
 
 import geopandas
-import pandas as pd
+import pyarrow as pa
+import pyogrio
+from pyarrow import csv, parquet
+from rustpy_xlsxwriter import write_worksheet
 
 from benchmarks.harness import Row, timed
 from benchmarks.scored import scored_province
 from leakcore.tables.writing import FORMATS, write_table
 
-_SAMPLE = 20_000
+_WELLS = 100_000
 
 
-def _by_geopandas(table: pd.DataFrame, path: Path, **options: object) -> None:
-    points = geopandas.points_from_xy(table["longitude"], table["latitude"], crs=4326)
-    geopandas.GeoDataFrame(table, geometry=points).to_file(path, **options)
+def _by_gdal(table: pa.Table, path: str, **options: str) -> None:
+    points = geopandas.GeoSeries.from_xy(table["longitude"].to_numpy(), table["latitude"].to_numpy())
+    table = table.append_column("geom", pa.array(points.to_wkb()))
+    pyogrio.write_arrow(table, path, geometry_name="geom", geometry_type="Point", crs="EPSG:4326", **options)
 
 
-_BASELINES: dict[str, tuple[str, Callable[[pd.DataFrame, Path], object]]] = {
-    ".csv": ("pandas", partial(pd.DataFrame.to_csv, index=False)),
-    ".parquet": ("pandas", partial(pd.DataFrame.to_parquet, index=False)),
-    ".xlsx": (
-        "pandas with XlsxWriter",
-        lambda table, path: table.to_excel(path, index=False, engine="xlsxwriter"),
-    ),
-    ".gpkg": ("GeoPandas", _by_geopandas),
-    ".geojson": ("GeoPandas", _by_geopandas),
-    ".kml": ("GeoPandas", partial(_by_geopandas, driver="KML")),
-    ".gpx": ("GeoPandas", partial(_by_geopandas, driver="GPX", GPX_USE_EXTENSIONS="YES")),
-    ".html": ("pandas", lambda table, path: table.to_html(path, index=False)),
+_BASELINES: dict[str, tuple[str, Callable[[pa.Table, str], object]]] = {
+    ".csv": ("Arrow", csv.write_csv),
+    ".parquet": ("Arrow", parquet.write_table),
+    ".xlsx": ("rustpy-xlsxwriter", write_worksheet),
+    ".gpkg": ("pyogrio with Arrow", _by_gdal),
+    ".geojson": ("pyogrio with Arrow", _by_gdal),
+    ".kml": ("pyogrio with Arrow", partial(_by_gdal, driver="KML")),
+    ".gpx": ("pyogrio with Arrow", partial(_by_gdal, driver="GPX", GPX_USE_EXTENSIONS="YES")),
+    ".html": ("pandas", lambda table, path: table.to_pandas().to_html(path, index=False)),
 }
 
 
 def run() -> Iterator[Row]:
     for extension, (peer, baseline) in _BASELINES.items():
-        table = scored_province()[: FORMATS[extension].max_rows]
-        sample = table if extension == ".parquet" else table[:_SAMPLE]
+        frame = scored_province(_WELLS)[: FORMATS[extension].max_rows]
+        categories = dict.fromkeys(frame.select_dtypes("category"), "str")
+        table = pa.Table.from_pandas(frame.astype(categories), preserve_index=False)
         with tempfile.TemporaryDirectory() as folder:
-            ours, _ = timed(partial(write_table, table, Path(folder, f"ours{extension}")), repeats=1)
-            theirs, _ = timed(partial(baseline, sample, Path(folder, f"theirs{extension}")), repeats=1)
-        scaled = f", timed on {len(sample):,} rows and scaled" if len(sample) < len(table) else ""
-        job = f"Export {len(table):,} scored wells: {FORMATS[extension].label}"
-        yield Row(job, ours, theirs * len(table) / len(sample), note=peer + scaled)
+            ours, _ = timed(partial(write_table, frame, Path(folder, f"ours{extension}")), repeats=1)
+            theirs, _ = timed(partial(baseline, table, f"{folder}/theirs{extension}"), repeats=1)
+        yield Row(f"Export {len(frame):,} scored wells: {FORMATS[extension].label}", ours, theirs, note=peer)

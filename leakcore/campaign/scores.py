@@ -1,8 +1,12 @@
 """Scored wells and samples as a plan needs them, from memory or from any file that leakcore wrote."""
 
+import json
+import re
+import tempfile
 from collections.abc import Callable, Mapping
-from os import PathLike
 from pathlib import Path
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 import numpy as np
 import pandas as pd
@@ -12,14 +16,14 @@ from leakcore.tables.columns.cells import Cells, read_cells
 from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.matching import mapped
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers
-from leakcore.tables.formats import markup
-from leakcore.tables.reading import ReadOptions, Source
-from leakcore.tables.text import is_missing
+from leakcore.tables.formats.gis import KML_FIELDS
+from leakcore.tables.reading import ReadOptions, Source, Upload
+from leakcore.tables.text import YES, is_missing
 from leakcore.wells.reading.identifiers import well_keys
 
 _PROBABILITY, _ANY = (0.0, 1.0), (-np.inf, np.inf)
-_PLACE = {"latitude": (-90.0, 90.0), "longitude": (-180.0, 180.0)}
-NUMBERS: Mapping[str, tuple[float, float]] = _PLACE | {
+_COORDINATES = {"latitude": (-90.0, 90.0), "longitude": (-180.0, 180.0)}
+NUMBERS: Mapping[str, tuple[float, float]] = _COORDINATES | {
     "rank": _ANY,
     "age_months": _ANY,
     **dict.fromkeys(("balanced_probability", "calibrated_probability", "calibrated_se"), _PROBABILITY),
@@ -28,13 +32,13 @@ TEXTS = (
     *("well_id", "well_key", "well_name", "licence", "licensee", "tier", "location_source", "reasons"),
     *("note", "label", "model", "probability_of"),
 )
-_MARKS = ("synthetic", "chosen_because", "sample_id", "status", "sample_date")
-_NEEDED = ("well_id", "rank", "balanced_probability")
+_OTHER_COLUMNS = ("synthetic", "chosen_because", "sample_id", "status", "sample_date")
+_REQUIRED = ("well_id", "rank", "balanced_probability")
 
 
 def ranked(scores: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """The table in rank order, indexed by position, with every column that planning reads; and that order."""
-    if missing := [name for name in _NEEDED if name not in scores]:
+    if missing := [name for name in _REQUIRED if name not in scores]:
         raise LeakcoreError(
             f"This is not a table of scored wells: it has no {missing[0]} column. "
             "Score the wells first, with `leakcore wells score`."
@@ -55,46 +59,125 @@ def ranked(scores: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
 def is_synthetic(table: pd.DataFrame) -> bool:
     """Whether any row is marked as synthetic."""
     marks = table["synthetic"].dropna().unique() if "synthetic" in table else ()
-    return any(str(mark).lower() in ("true", "1", "yes") for mark in marks)
+    return any(str(mark).lower() in YES for mark in marks)
 
 
 def read_scores(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
-    """Scored wells, from any format that `leakcore wells score` writes."""
+    """Scored wells, from any format that `leakcore wells score` writes.
+
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The scores. A spreadsheet may since have sorted them or changed the case of their headers.
+    options : ReadOptions, optional
+        Corrections to how the file is read.
+
+    Returns
+    -------
+    DataFrame
+        Every column, in the file's row order. The rank, the probabilities (0 to 1), `age_months` and the
+        coordinates (degrees) are numbers; the rest is text.
+
+    Examples
+    --------
+    >>> scores = read_scores(Upload("scores.csv", b"well_id,rank,balanced_probability\\n00420,1,0.75\\n"))
+    >>> scores.to_dict("records")
+    [{'well_id': '00420', 'rank': 1.0, 'balanced_probability': 0.75}]
+    """
     return typed_table(exported_cells(source, options), NUMBERS)
 
 
 def read_scored_samples(source: Source) -> pd.DataFrame:
-    """Scored water samples, from any format that `leakcore water score` writes."""
+    """Scored water samples, from any format that `leakcore water score` writes.
+
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The scored samples.
+
+    Returns
+    -------
+    DataFrame
+        Every column as text, except the coordinates (degrees) and `sample_date`.
+
+    Examples
+    --------
+    >>> samples = read_scored_samples(Upload("water.csv", b"sample_id,latitude,longitude\\nS1,52.5,-114\\n"))
+    >>> samples.to_dict("records")
+    [{'sample_id': 'S1', 'latitude': 52.5, 'longitude': -114.0}]
+    """
     cells = exported_cells(source, None)
-    table = typed_table(cells, _PLACE)
+    table = typed_table(cells, _COORDINATES)
     return table.assign(sample_date=read_dates(cells, "sample_date")) if "sample_date" in table else table
 
 
-def _ours(header: str) -> bool:
-    return _respelled(header) in (*NUMBERS, *TEXTS, *_MARKS)
+def _is_known_header(header: str) -> bool:
+    return _normalize_header(header) in (*NUMBERS, *TEXTS, *_OTHER_COLUMNS)
 
 
 def exported_cells(
-    source: Source, options: ReadOptions | None, known: Callable[[str], bool] = _ours, role: str = ""
+    source: Source,
+    options: ReadOptions | None,
+    known: Callable[[str], bool] = _is_known_header,
+    role: str = "",
 ) -> Cells:
     """The cells of a file that leakcore wrote, which someone may since have edited."""
-    if isinstance(source, str | PathLike) and Path(source).suffix.lower() in markup.EXTENSIONS:
-        source = markup.read_back(Path(source))
+    if not isinstance(source, pd.DataFrame):
+        name = Path(source.name if isinstance(source, Upload) else source)
+        if name.suffix.lower() in (".kml", ".gpx", ".html"):
+            try:
+                data = source.data if isinstance(source, Upload) else name.read_bytes()
+                source = _read_page(data) if name.suffix.lower() == ".html" else _read_points(data)
+            except OSError as error:
+                raise LeakcoreError(f"Could not read {name}: {error.strerror}.") from error
+            except (ValueError, LookupError, RuntimeError, SyntaxError, expat.ExpatError) as error:
+                raise LeakcoreError(
+                    f"{name.name} is not as this version of leakcore writes it, or has no rows. "
+                    "Export it again, or use the CSV."
+                ) from error
     return read_cells(source, options, known=known, role=role)
 
 
-def _respelled(header: str) -> str:
+def _read_page(data: bytes) -> pd.DataFrame:
+    page = ElementTree.fromstring(data)
+    headers = ["".join(cell.itertext()) for cell in page.findall(".//thead/tr")[0]]
+    return pd.DataFrame(
+        [[cell.text for cell in row] for row in page.iterfind(".//tbody/tr")], None, headers, "str"
+    )
+
+
+def _read_points(data: bytes) -> pd.DataFrame:
+    import pyogrio
+
+    # GDAL also opens XML that points at other files and servers, so it sees only a whole KML or GPX document.
+    root = re.match(rb"<\?xml[^>]*>\s*<(kml|gpx)\s", data)
+    if not root:
+        raise ValueError("neither KML nor GPX")
+    expat.ParserCreate().Parse(data, True)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"points.{root[1].decode()}")
+        path.write_bytes(data)
+        points = pyogrio.read_arrow(path, layer=0, read_geometry=False)[1].to_pandas()
+    if path.suffix == ".gpx":
+        return pd.DataFrame(map(json.loads, points["ogr_row"]), dtype="str")
+    return points.drop(columns=list(KML_FIELDS), errors="ignore")
+
+
+def _normalize_header(header: str) -> str:
     """A header as leakcore spells it, if only its case or spacing was changed."""
     return "_".join(header.lower().split())
 
 
 def typed_table(cells: Cells, numbers: Mapping[str, tuple[float, float]]) -> pd.DataFrame:
     """All columns as text, but for `numbers`, which are refused if they do not lie in their ranges."""
-    columns, told = {}, mapped(cells)
+    columns, overrides = {}, mapped(cells)
     for header in cells.headers:
-        name, text = _respelled(told[header][0] if header in told else header), cells.text(header)
+        name, text = (
+            _normalize_header(overrides[header][0] if header in overrides else header),
+            cells.text(header),
+        )
         if (
-            name not in (*numbers, *TEXTS, *_MARKS)
+            name not in (*numbers, *TEXTS, *_OTHER_COLUMNS)
             or name in columns
             or (name != header and name in cells.headers)
         ):
@@ -102,10 +185,10 @@ def typed_table(cells: Cells, numbers: Mapping[str, tuple[float, float]]) -> pd.
         if name not in numbers:
             columns[name] = pd.array(text, "str")
             continue
-        values, (least, most) = parse_numbers(text, decimal_mark(cells, header)), numbers[name]
-        wrong = np.flatnonzero(~((values >= least) & (values <= most)) & ~is_missing(text))
+        values, (low, high) = parse_numbers(text, decimal_mark(cells, header)), numbers[name]
+        wrong = np.flatnonzero(~((values >= low) & (values <= high)) & ~is_missing(text))
         if len(wrong):
-            limits = f" from {least:g} to {most:g}" if np.isfinite(most) else ""
+            limits = f" from {low:g} to {high:g}" if np.isfinite(high) else ""
             raise LeakcoreError(
                 f'Row {cells.rows[wrong[0]]} of {cells.name} has "{text[int(wrong[0])]}" as its {name}, '
                 f"which must be a number{limits}."

@@ -14,18 +14,7 @@ import pandas as pd
 
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, silent
-from leakcore.tables.formats import (
-    COORDINATES,
-    Document,
-    Layout,
-    delimited,
-    excel,
-    geojson,
-    gis,
-    parquet,
-    printable,
-    waypoints,
-)
+from leakcore.tables.formats import COORDINATES, Document, Layout, arrow, excel, gis, printable
 
 Table: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 _PLAIN = Layout()
@@ -48,17 +37,17 @@ class Format:
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _FORMATS = (
-    Format(".csv", "CSV", "text/csv", partial(delimited.write, separator=","), streams=True),
+    Format(".csv", "CSV", "text/csv", partial(arrow.write_csv, separator=","), streams=True),
     Format(".xlsx", "Excel", _EXCEL, excel.write, max_rows=1_048_575),
-    Format(".gpkg", "GeoPackage", "application/geopackage+sqlite3", gis.write, is_map=True),
-    Format(".geojson", "GeoJSON", "application/geo+json", geojson.write, is_map=True),
-    Format(".kml", "KML", "application/vnd.google-earth.kml+xml", waypoints.write_kml, is_map=True),
-    Format(".gpx", "GPX", "application/gpx+xml", waypoints.write_gpx, is_map=True, holds_unplaced_rows=False),
+    Format(".gpkg", "GeoPackage", "application/geopackage+sqlite3", gis.write_geopackage, is_map=True),
+    Format(".geojson", "GeoJSON", "application/geo+json", gis.write_geojson, is_map=True),
+    Format(".kml", "KML", "application/vnd.google-earth.kml+xml", gis.write_kml, is_map=True),
+    Format(".gpx", "GPX", "application/gpx+xml", gis.write_gpx, is_map=True, holds_unplaced_rows=False),
     Format(".html", "Printable page", "text/html", printable.write, max_rows=20_000),
     Format(
-        ".tsv", "TSV", "text/tab-separated-values", partial(delimited.write, separator="\t"), streams=True
+        ".tsv", "TSV", "text/tab-separated-values", partial(arrow.write_csv, separator="\t"), streams=True
     ),
-    Format(".parquet", "Parquet", "application/vnd.apache.parquet", parquet.write, streams=True),
+    Format(".parquet", "Parquet", "application/vnd.apache.parquet", arrow.write_parquet, streams=True),
 )
 FORMATS: Mapping[str, Format] = MappingProxyType({entry.extension: entry for entry in _FORMATS})
 
@@ -76,7 +65,7 @@ def check_output(path: str | Path, rows: int = 0) -> None:
     """Refuse, before a long job, a path that its `rows` of results could not be written to."""
     path = Path(path)
     check_writable(path)
-    if reason := _too_long(format_of(path.suffix), rows):
+    if reason := _row_limit_refusal(format_of(path.suffix), rows):
         raise LeakcoreError(reason)
 
 
@@ -91,10 +80,10 @@ def refusal(frame: pd.DataFrame, extension: str) -> str | None:
                 f"{kind.label} cannot hold a row without a location, and this table has {unplaced:,}. "
                 "Use .kml, .gpkg or .geojson, which keep them."
             )
-    return _too_long(kind, len(frame))
+    return _row_limit_refusal(kind, len(frame))
 
 
-def _too_long(kind: Format, rows: int) -> str | None:
+def _row_limit_refusal(kind: Format, rows: int) -> str | None:
     if kind.max_rows is None or rows <= kind.max_rows:
         return None
     return (
@@ -113,25 +102,55 @@ def write_table(
 ) -> None:
     """Write a table, or its chunks in turn, so that the file appears whole or not at all.
 
-    `about` goes on a workbook's About sheet, under a printed list, or into the file's metadata.
+    Parameters
+    ----------
+    table : DataFrame or iterable of DataFrame
+        The rows. Map formats need `latitude` and `longitude` columns, in degrees of WGS 84.
+    path : str or Path
+        The file to write. Its extension picks the format.
+    about : mapping, optional
+        Facts for a workbook's About sheet, the foot of a printed page or the file's metadata.
+        CSV, TSV and KML have no place for them.
+    layout : Layout, optional
+        The title, the columns to fill in and the routes, in the formats that can show them.
+    progress : callable, optional
+        Called with the share written (0 to 1) and the step. It cancels the export by raising.
+        Chunks bound for CSV, TSV or Parquet are written as they come, so their producer reports instead.
+
+    Raises
+    ------
+    LeakcoreError
+        If the format cannot hold the table, or the file cannot be written.
+
+    Examples
+    --------
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "wells.csv")
+    ...     write_table(pd.DataFrame({"well_id": ["00420"], "rank": [1]}), path)
+    ...     print(path.read_text(), end="")
+    well_id,rank
+    "00420",1
     """
     check_output(path)
     kind = format_of(Path(path).suffix)
     chunks = iter([table] if isinstance(table, pd.DataFrame) else table)
-    first = next(chunks) if kind.streams else _gathered(chunks, kind)
+    first = next(chunks) if kind.streams else _concatenate(chunks, kind)
     if reason := refusal(first, kind.extension):
         raise LeakcoreError(reason)
+    if kind.streams and not isinstance(table, pd.DataFrame):
+        progress = silent
     facts = {topic: str(text) for topic, text in (about or {}).items()}
+    rest = (chunk.rename(columns=str) for chunk in chunks)
     with replacing(path) as scratch:
-        kind.write(Document(first, chunks, facts, layout, progress), scratch)
+        kind.write(Document(first.rename(columns=str), rest, facts, layout, progress), scratch)
 
 
-def _gathered(chunks: Iterable[pd.DataFrame], kind: Format) -> pd.DataFrame:
+def _concatenate(chunks: Iterable[pd.DataFrame], kind: Format) -> pd.DataFrame:
     gathered, rows = [], 0
     for chunk in chunks:
         gathered.append(chunk)
         rows += len(chunk)
-        if reason := _too_long(kind, rows):
+        if reason := _row_limit_refusal(kind, rows):
             raise LeakcoreError(reason)
     return pd.concat(gathered, ignore_index=True)
 

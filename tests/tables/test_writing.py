@@ -15,9 +15,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from leakcore.campaign.scores import read_scores
 from leakcore.errors import LeakcoreError
 from leakcore.tables import formats as document
-from leakcore.tables.formats import Layout, markup
+from leakcore.tables.formats import Layout
+from leakcore.tables.reading import Upload
 from leakcore.tables.writing import FORMATS, check_output, refusal, table_bytes, write_table
 from tests.tables.formats.readers import KML, READERS, Page
 
@@ -53,7 +55,7 @@ def written(table, folder, extension, **options):
 @pytest.mark.parametrize("extension", FORMATS)
 @pytest.mark.parametrize("cells_at_once", [11, 400_000])
 def test_ids_order_coordinates_and_text_read_back(wells, tmp_path, monkeypatch, extension, cells_at_once):
-    monkeypatch.setattr(document, "_CELLS_AT_ONCE", cells_at_once)
+    monkeypatch.setattr(document, "_BATCH_CELLS", cells_at_once)
     rows = READERS[extension](written(wells, tmp_path, extension, about={"Model": "<b>&"}))
     assert [row["well_id"] for row in rows] == list(wells.well_id)
     assert [float(row["latitude"]) for row in rows] == list(wells.latitude)
@@ -95,11 +97,11 @@ def test_workbook_cells_have_their_types_and_none_is_a_formula(wells, tmp_path):
     assert (sheet["B3"].value, sheet["B3"].data_type, sheet["B3"].number_format) == ("00420", "s", "@")
     assert (sheet["C2"].value, sheet["C2"].data_type) == ("=SUM(1)", "s")
     assert (sheet["F4"].value, sheet["J2"].value, sheet["K2"].value) == (False, datetime(1984, 2, 29), -12.5)
-    assert (sheet["L2"].value, sheet["L2"].fill.fgColor.rgb) == (None, "FFFFF8DC")
+    assert (sheet["L2"].value, sheet.column_dimensions["L"].fill.fgColor.rgb) == (None, "FFFFF8DC")
     [choices] = sheet.data_validations.dataValidation
     assert (str(choices.sqref), choices.formula1) == ("L2:L5", '"serious,no leak"')
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", "A1:L5")
-    assert [(cell.value, cell.data_type) for cell in book["About"][1]] == [("Model", "s"), ("=1+1", "s")]
+    assert [(cell.value, cell.data_type) for cell in book["About"][2]] == [("Model", "s"), ("=1+1", "s")]
 
 
 def test_workbook_keeps_what_excel_would_mangle():
@@ -197,7 +199,7 @@ def test_a_failed_write_leaves_the_old_file(wells, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-@given(st.lists(st.text(), min_size=1, max_size=4))
+@given(st.lists(st.text(st.characters(codec="utf-8", min_codepoint=1)), min_size=1, max_size=4))
 def test_any_text_gives_valid_json_and_xml(texts):
     frame = pd.DataFrame({"well_id": texts, "latitude": 1e-9, "longitude": 2.0})
     features = json.loads(table_bytes(frame, "geojson"))["features"]
@@ -205,14 +207,50 @@ def test_any_text_gives_valid_json_and_xml(texts):
     assert len(ElementTree.fromstring(table_bytes(frame, "kml")).findall(".//Placemark", KML)) == len(texts)
 
 
-@pytest.mark.parametrize("extension", markup.EXTENSIONS)
-def test_our_own_markup_reads_back_and_a_cut_copy_is_refused(wells, tmp_path, monkeypatch, extension):
-    monkeypatch.setattr(markup, "_BLOCK", 1500)
+@pytest.mark.parametrize("extension", [".kml", ".gpx", ".html"])
+def test_our_own_markup_reads_back_and_a_cut_copy_is_refused(wells, tmp_path, extension):
+    wells['Tract <"A"> & B'] = ["1.10", "12.100", "1E5", "37125200010000"]
+    wells["note"] = ["<a>b</a>", "&lt;a&gt;", '{"a": 1}', "<![CDATA["]
     path = written(wells, tmp_path, extension)
-    back = markup.read_back(path)
-    assert list(back.columns) == list(wells.columns)
-    assert (list(back.well_id), list(back.licensee)) == (list(wells.well_id), NAMES)
-    assert list(back.tier.isna()) == [False, False, True, False]
-    path.write_bytes(path.read_bytes()[:-400])
-    with pytest.raises(LeakcoreError, match="not as leakcore wrote it"):
-        markup.read_back(path)
+    texts = ["well_id", "licensee", 'Tract <"A"> & B', "note"]
+    for source in (path, Upload(path.name, path.read_bytes())):
+        back = read_scores(source)
+        assert list(back.columns) == list(wells.columns)
+        assert back[texts].to_dict("list") == wells[texts].to_dict("list")
+        assert list(back.tier.isna()) == [False, False, True, False]
+    for damaged in (path.read_bytes()[:-400], b"<?xml version='1.0'?><other/>", b""):
+        with pytest.raises(LeakcoreError, match="Export it again"):
+            read_scores(Upload(path.name, damaged))
+
+
+def test_names_like_numbers_stay_as_they_are_in_a_workbook(tmp_path):
+    frame = pd.DataFrame({"Well name": ["1.10", "1.1", "2.20"], "Tract": ["12.100", "12.1", "13.010"]})
+    assert READERS[".xlsx"](written(frame, tmp_path, ".xlsx")) == frame.to_dict("records")
+
+
+@pytest.mark.parametrize("extension", [".gpkg", ".geojson", ".kml", ".gpx"])
+def test_columns_named_like_a_formats_own_fields_are_kept(wells, tmp_path, extension):
+    own = {name: f"my {name}" for name in ("Name", "description", "id", "desc", "row", "time")}
+    path = written(wells.assign(**own, ratio=np.inf), tmp_path, extension)
+    row = READERS[extension](path)[0]
+    assert row["well_id"] == wells.well_id[0]
+    assert set(own.values()) <= set(row.values())
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+@pytest.mark.parametrize("cancellation", [RuntimeError, KeyboardInterrupt])
+def test_an_export_reports_progress_and_can_be_cancelled(
+    wells, tmp_path, monkeypatch, extension, cancellation
+):
+    monkeypatch.setattr(document, "_BATCH_CELLS", 11)
+    shares = []
+
+    def progress(share, step):
+        shares.append(share)
+        if share >= 0.5 or extension == ".parquet":
+            raise cancellation
+
+    with pytest.raises(cancellation):
+        written(wells, tmp_path, extension, progress=progress)
+    assert shares == ([0] if extension == ".parquet" else [0, 0.25, 0.5])
+    assert list(tmp_path.iterdir()) == []

@@ -1,21 +1,20 @@
 """A table on its way to a file, and what is said about it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import chain
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.parallel import CORES, map_in_threads, slices
-from leakcore.progress import Progress, silent
-
-Result = TypeVar("Result")
+from leakcore.parallel import slices
+from leakcore.progress import Progress
 
 COORDINATES = ("latitude", "longitude")
-_NAMING_COLUMNS = ("well_id", "sample_id")
-_CELLS_AT_ONCE = 400_000
+NOT_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_BATCH_CELLS = 400_000
 
 
 @dataclass(frozen=True)
@@ -33,63 +32,54 @@ class Layout:
 
 @dataclass(frozen=True)
 class Document:
-    """A table in one or more chunks with the same columns. `later` can be gone through only once."""
+    """A table in chunks with the same columns. `rest` can be iterated only once."""
 
-    first: pd.DataFrame
-    later: Iterable[pd.DataFrame]
+    frame: pd.DataFrame
+    rest: Iterable[pd.DataFrame]
     about: Mapping[str, str]
     layout: Layout
-    progress: Progress = silent
+    progress: Progress
 
     @property
-    def columns(self) -> list[str]:
-        return [str(name) for name in self.first.columns]
+    def id_column(self) -> str:
+        return next((name for name in ("well_id", "sample_id") if name in self.frame), self.frame.columns[0])
 
-    @property
-    def naming_column(self) -> str:
-        """The column that names a point on a map."""
-        return next((name for name in _NAMING_COLUMNS if name in self.columns), self.columns[0])
+    def batches(self, cells: int | None = None, *, dates: bool = True) -> Iterator[pa.Table]:
+        """The rows in order, in at least one batch. With `dates`, a column of midnights becomes dates."""
+        for chunk in chain([self.frame], self.rest):
+            table = pa.table([_to_arrow(column, dates) for _, column in chunk.items()], list(chunk.columns))
+            for part in slices(len(table) or 1, max((cells or _BATCH_CELLS) // table.num_columns, 1)):
+                self.progress(part.start / (len(table) or 1), "Writing the file")
+                yield table[part]
 
-    def rendered(self, render: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
-        """Apply `render` to the rows in order, a few batches at a time, so that memory stays small."""
-        self.progress(0, "Writing the file")
-        yield from _rendered(self.first, render)
-        for chunk in self.later:
-            yield from _rendered(chunk, render)
+    @contextmanager
+    def stream(self, convert: Callable[[pa.Table], pa.Table]) -> Iterator[pa.RecordBatchReader]:
+        """The converted batches, for a compiled writer. What they raise comes through it unchanged."""
+        tables, errors = map(convert, self.batches()), list[BaseException]()
+        first = next(tables)
 
+        def batches() -> Iterator[pa.RecordBatch]:
+            try:
+                for table in chain([first], tables):
+                    yield from table.to_batches()
+            except BaseException as error:
+                errors.append(error)
 
-def _rendered(frame: pd.DataFrame, render: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
-    dates = date_columns(frame)
-    parts = slices(len(frame), max(_CELLS_AT_ONCE // frame.shape[1], 1))
-    for turn in slices(len(parts), 2 * CORES):
-        yield from map_in_threads(render, [to_batch(frame.iloc[part], dates) for part in parts[turn]])
-
-
-def date_columns(frame: pd.DataFrame) -> frozenset[str]:
-    """The timestamp columns that hold no time of day."""
-    stamps = ((str(name), column.dropna()) for name, column in frame.items() if column.dtype.kind == "M")
-    return frozenset(name for name, column in stamps if column.dt.normalize().equals(column))
-
-
-def to_batch(frame: pd.DataFrame, dates: frozenset[str] = frozenset()) -> pa.RecordBatch:
-    """The frame as numbers, truth values, dates, times and text, with every kind of blank as null."""
-    arrays = [_to_array(column, str(name) in dates) for name, column in frame.items()]
-    return pa.RecordBatch.from_arrays(arrays, [str(name) for name in frame.columns])
+        yield pa.RecordBatchReader.from_batches(first.schema, batches())
+        if errors:
+            raise errors[0]
 
 
-def _to_array(column: pd.Series, is_date: bool) -> pa.Array:
+def _to_arrow(column: pd.Series, dates: bool) -> pa.Array:
+    """A column as numbers, truth values, dates, times or text, with every kind of blank as null."""
     if column.dtype == object:
         column = column.convert_dtypes()
     if column.dtype == object or column.dtype.kind == "m":
         column = column.astype("str")
     array = pa.array(column, from_pandas=True)
-    if isinstance(array, pa.ChunkedArray):
-        array = array.combine_chunks()
     if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
+        array = array.cast(array.type.value_type)
     if pa.types.is_timestamp(array.type):
-        array = pc.local_timestamp(array)
-        return array.cast(pa.date32() if is_date else pa.timestamp("s"), safe=False)
-    if pa.types.is_string(array.type) or pa.types.is_null(array.type):
-        return array.cast(pa.large_string())
-    return array
+        is_date = dates and column.dt.normalize().equals(column)
+        return pc.local_timestamp(array).cast(pa.date32() if is_date else pa.timestamp("s"), safe=False)
+    return array.cast(pa.large_string()) if array.type in (pa.string(), pa.null()) else array

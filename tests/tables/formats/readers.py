@@ -39,17 +39,20 @@ def from_geojson(path):
 
 
 def from_kml(path):
+    root = ElementTree.parse(path)
+    blank = {field.get("name"): None for field in root.iterfind(".//SimpleField", KML)}
     return [
-        {data.get("name"): data.findtext("value", namespaces=KML) for data in mark.iterfind(".//Data", KML)}
+        blank
+        | {data.get("name"): data.text for data in mark.iterfind(".//SimpleData", KML)}
         | {"well_id": mark.findtext("name", namespaces=KML)}
         | place(*mark.findtext(".//coordinates", namespaces=KML).split(","))
-        for mark in ElementTree.parse(path).iterfind(".//Placemark", KML)
+        for mark in root.iterfind(".//Placemark", KML)
     ]
 
 
 def from_gpx(path):
     return [
-        {field.get("name"): field.text for field in point.extensions}
+        json.loads(point.extensions[0].text)
         | {"well_id": point.name}
         | place(point.longitude, point.latitude)
         for point in gpxpy.parse(path.read_text(encoding="utf-8")).waypoints
@@ -71,7 +74,7 @@ class Page(HTMLParser):
             self.in_cell = True
 
     def handle_endtag(self, tag):
-        self.in_cell = False
+        self.in_cell = self.in_cell and tag not in ("td", "th")
 
     def handle_data(self, data):
         if self.in_cell:
