@@ -1,4 +1,4 @@
-"""Each export of 100,000 scored wells, beside the fastest library writer given a ready Arrow table."""
+"""Each export of 20,000 scored wells, beside the fastest library writer given a ready Arrow table."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from benchmarks.harness import Row, timed
 from benchmarks.scored import scored_province
 from leakcore.tables.writing import FORMATS, write_table
 
-_WELLS = 100_000
+_WELLS = 20_000
 
 
 def _by_gdal(table: pa.Table, path: str, **options: str) -> None:
