@@ -107,16 +107,6 @@ class SavedRecord:
         with opening(path):
             return path.read_bytes() if path.exists() else None
 
-    def about(self) -> dict[str, str]:
-        """What an exported list says of where it came from."""
-        about = {"Data": "SYNTHETIC: nothing here describes a real place."} if self.synthetic else {}
-        about |= {"Run": self.label, "Model": self.model_name}
-        for role, file in self.files.items():
-            topic = "Input" if role == _MAIN_INPUT else role.capitalize()
-            about |= {f"{topic} file": file["name"], f"{topic} SHA-256": file["sha256"]}
-        settings = ", ".join(f"{name} {value}" for name, value in self.settings.items())
-        return about | {"Settings": settings, "Made with": f"leakcore {self.written_by}"}
-
 
 def attachment_file(name: str) -> str:
     return f"attached-{name}"

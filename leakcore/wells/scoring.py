@@ -70,16 +70,6 @@ class Scores:
             *(f"  {tier}: {count:,}" for tier, count in tiers.value_counts().items() if count),
         ]
 
-    def about(self) -> dict[str, object]:
-        """What an export records of how it was made."""
-        return {
-            "Model": "\n".join(self.model.card.summary()),
-            "Input": self.reading.name,
-            "Input SHA-256": self.reading.sha256,
-            "Realizations": self.realizations,
-            "Seed": self.seed,
-        }
-
     def ranking(self) -> np.ndarray:
         """Positions in the file, most urgent first. Ties go by ID, so that the file's order never matters."""
         keys = pa.table({"score": -self.summaries[:, 0], "id": self.reading.data["well_id"].astype("str")})

@@ -14,6 +14,7 @@ from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import ReadOptions, Upload
 from leakcore.wells.model import builtin_model
+from leakcore.workflows.lists import about
 
 INPUTS = Inputs(
     Upload("../wells?.csv", b"id\n007\n"),
@@ -54,14 +55,14 @@ def test_a_run_comes_back_whole_after_a_restart(workspace):
         b"x",
         None,
     )
-    assert run.about()["Settings"] == "seed 3"
-    assert run.about()["Tests file"] == "tests.csv"
+    assert about(run)["Settings"] == "seed 3"
+    assert about(run)["Tests file"] == "tests.csv"
 
 
 def test_synthetic_runs_say_so(workspace):
     run = save_run(workspace, synthetic=True)
     assert "(synthetic)" in run.label
-    assert "SYNTHETIC" in run.about()["Data"]
+    assert "SYNTHETIC" in about(run)["Data"]
 
 
 def test_lists_are_newest_first_and_by_kind(workspace):
@@ -143,6 +144,7 @@ DYING = """
 import itertools, os, sys
 import pandas as pd
 from leakcore.store.inputs import Inputs
+from leakcore.workflows.lists import about
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Upload
 

@@ -122,9 +122,7 @@ class ClassifierStudy:
 
     def row(self, classifier: str, resampled: bool, of_set: str) -> pd.Series:
         """One line of `scores`."""
-        row = self.scores.set_index(_KEYS).sort_index().loc[classifier, resampled, of_set]
-        counts = {"found": row["tp"], "missed": row["fn"], "false_alarms": row["fp"], "cleared": row["tn"]}
-        return pd.Series({**row, **counts})
+        return self.scores.set_index(_KEYS).sort_index().loc[classifier, resampled, of_set]
 
 
 def compare_classifiers(
