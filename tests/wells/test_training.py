@@ -104,6 +104,7 @@ def test_unfit_files_are_refused_by_cause(history, change, cause):
         train(read_wells(change(history.table)))
 
 
+@pytest.mark.slow
 def test_other_columns_are_used_only_on_request(history, fresh):
     def with_hint(wells):
         noise = np.random.default_rng(0).normal(0, 1, len(wells.table))
