@@ -38,8 +38,8 @@ from leakcore.ui.figures.style import ORANGE, SHADES, rgba
 from leakcore.ui.widgets.jobs import UNEXPECTED
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-PATIENCE_S = 300
-"""Only ends a wait that has hung. No passing test waits this out."""
+PATIENCE_S = 600
+"""Only ends a wait that has hung. A first job compiles its kernels, for minutes on a busy machine."""
 
 _STANDARD_ERROR = 2
 _THIS_MACHINE_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
