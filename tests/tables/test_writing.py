@@ -223,6 +223,14 @@ def test_our_own_markup_reads_back_and_a_cut_copy_is_refused(wells, tmp_path, ex
             read_scores(Upload(path.name, damaged))
 
 
+@pytest.mark.parametrize("extension", FORMATS)
+def test_narrow_number_types_keep_their_values(wells, tmp_path, extension):
+    frame = wells.assign(size=np.float32(139.7), count=np.uint8(7), gaps=pd.array([1, None, 2, 3], "Int16"))
+    row = READERS[extension](written(frame, tmp_path, extension))[0]
+    stored = float(np.float32(139.7)) if extension in (".parquet", ".gpkg") else 139.7
+    assert [float(row[name]) for name in ("size", "count", "gaps")] == [stored, 7, 1]
+
+
 def test_names_like_numbers_stay_as_they_are_in_a_workbook(tmp_path):
     frame = pd.DataFrame({"Well name": ["1.10", "1.1", "2.20"], "Tract": ["12.100", "12.1", "13.010"]})
     assert READERS[".xlsx"](written(frame, tmp_path, ".xlsx")) == frame.to_dict("records")

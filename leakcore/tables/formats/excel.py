@@ -27,6 +27,8 @@ def write(document: Document, path: Path) -> None:
             )
         if _holds_measurements(column):
             frame.isetitem(position, column.astype("float64[pyarrow]").astype(float))
+        elif column.dtype == "float32":  # Through text, 139.7 does not become 139.699997.
+            frame.isetitem(position, column.astype("str").astype(float))
         elif column.dtype.kind == "M" and column.min().year <= 1900:  # Excel's calendar is right from 1901.
             frame.isetitem(position, column.astype("str"))
     about = [("About", pa.table([list(document.about), list(document.about.values())], ["Topic", "Detail"]))]
