@@ -48,7 +48,13 @@ class Condition(Protocol):
 
 @dataclass(frozen=True)
 class Threshold(Condition):
-    """A number in `column` above `value`, or equal to it as well if `inclusive`."""
+    """A number in `column` above `value`, or equal to it as well if `inclusive`.
+
+    Examples
+    --------
+    >>> Threshold(0.6).mask(pd.DataFrame({"balanced_probability": [0.7, 0.6]})).tolist()
+    [True, False]
+    """
 
     value: float
     column: str = "balanced_probability"
@@ -82,7 +88,13 @@ class OneOf(Condition):
 
 @dataclass(frozen=True)
 class AgeRange(Condition):
-    """A well's age in whole years, both limits included. One of unknown age fails."""
+    """A well's age in whole years, both limits included. One of unknown age fails.
+
+    Examples
+    --------
+    >>> AgeRange(oldest=29).mask(pd.DataFrame({"age_months": [359, 360]})).tolist()
+    [True, False]
+    """
 
     youngest: int | None = None
     oldest: int | None = None
@@ -221,7 +233,25 @@ class UnsavedRun:
 def about(
     run: SavedRecord | UnsavedRun, model_summary: Sequence[str] = (), shown: Filter | None = None
 ) -> dict[str, str]:
-    """What an export says of where it came from, whether a page or a command wrote it."""
+    r"""What an export says of where it came from, for the `about` of `write_table`.
+
+    Parameters
+    ----------
+    run : SavedRecord or UnsavedRun
+    model_summary : sequence of str, optional
+        The lines of the model's card.
+    shown : Filter, optional
+        What chose the exported rows.
+
+    Examples
+    --------
+    >>> from leakcore.tables.reading import Upload
+    >>> from leakcore.wells import read_wells
+    >>> run = UnsavedRun(read_wells(Upload("w.csv", b"well_id,licensee\nA,Acme\n")), "Mine", False, {})
+    >>> facts = about(run, shown=Filter(Untested()))
+    >>> facts["Input file"], facts["Shown"]
+    ('w.csv', 'not yet tested')
+    """
     facts = {"Data": "SYNTHETIC: nothing here describes a real place."} if run.synthetic else {}
     version = __version__
     if isinstance(run, SavedRecord):

@@ -96,7 +96,20 @@ def save_demo(workspace: Workspace) -> SavedRecord:
 
 
 def run_warnings(run: SavedRecord, scored: pd.DataFrame, card: Card) -> list[str]:
-    """Reasons to doubt a run, given its table and its model's card. The demo need not say that it is one."""
+    r"""Reasons to doubt a run, as sentences. The demo need not say that it is one.
+
+    Parameters
+    ----------
+    run, scored, card
+        The saved run, its `results()` and its model's card.
+
+    Examples
+    --------
+    >>> file = Upload("wells.csv", b"well_id,measured_depth_m,spud_date\nA,2000,1980-05-20\n")
+    >>> run = score_and_save(Workspace(getfixture("tmp_path")), Inputs(file))
+    >>> run_warnings(run, run.results(), load_model(run.model_path).card)[0][:39]
+    'The starter model knows one small area.'
+    """
     obvious = card.cautions() if run.name == DEMO_FILE else []
     return [warning for warning in cautions(scored, card, run.input_sha256) if warning not in obvious]
 
