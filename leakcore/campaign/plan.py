@@ -79,11 +79,6 @@ def make_plan(
     water : pandas.DataFrame, optional
         Scored water samples.
 
-    Returns
-    -------
-    Plan
-        The visits, most urgent first.
-
     Examples
     --------
     >>> scores = pd.DataFrame({"rank": [1, 2], "well_id": ["A", "B"], "balanced_probability": [0.9, 0.2]})

@@ -91,7 +91,6 @@ def save_plan(
     Parameters
     ----------
     workspace : Workspace
-        Where it is kept.
     run : SavedRecord
         The run whose scores gave the plan.
     plan, keep, tested : Plan, numpy.ndarray, collection of str
@@ -158,7 +157,6 @@ def open_ledger(workspace: Workspace, synthetic: bool = False) -> Ledger:
     Parameters
     ----------
     workspace : Workspace
-        Where it is kept.
     synthetic : bool
         Whether to give those of synthetic runs, which are kept apart.
 
@@ -184,7 +182,6 @@ def record_results(workspace: Workspace, reading: Reading, run: SavedRecord) -> 
     Parameters
     ----------
     workspace : Workspace
-        Where it is kept.
     reading : Reading
         From `read_results`.
     run : SavedRecord
@@ -241,7 +238,6 @@ def retrain_and_score(
     Parameters
     ----------
     workspace : Workspace
-        Where it is kept.
     run : SavedRecord
         It is kept, as is its model.
     progress : callable, optional

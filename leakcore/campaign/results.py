@@ -63,11 +63,6 @@ def read_results(source: Source, options: ReadOptions | None = None, *, role: st
     options : ReadOptions, optional
         Corrections. With a `role`, those whose keys start with "@role ".
 
-    Returns
-    -------
-    Reading
-        One row a result, with the prediction that the file carries.
-
     Examples
     --------
     >>> found = read_results(pd.DataFrame({"Well ID": ["A", "B"], "Result": ["serious", "no leak"]}))

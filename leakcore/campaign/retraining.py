@@ -59,11 +59,6 @@ def training_set(
     scored : iterable of Reading
         Each well's properties come from the first of these that has it.
 
-    Returns
-    -------
-    RetrainingSet
-        For `retrain`.
-
     Examples
     --------
     ::

@@ -63,49 +63,12 @@ def is_synthetic(table: pd.DataFrame) -> bool:
 
 
 def read_scores(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
-    """Scored wells, from any format that `leakcore wells score` writes.
-
-    Parameters
-    ----------
-    source : path, Upload or DataFrame
-        The scores. A spreadsheet may since have sorted them or changed the case of their headers.
-    options : ReadOptions, optional
-        Corrections to how the file is read.
-
-    Returns
-    -------
-    DataFrame
-        Every column, in the file's row order. The rank, the probabilities (0 to 1), `age_months` and the
-        coordinates (degrees) are numbers; the rest is text.
-
-    Examples
-    --------
-    >>> scores = read_scores(Upload("scores.csv", b"well_id,rank,balanced_probability\\n00420,1,0.75\\n"))
-    >>> scores.to_dict("records")
-    [{'well_id': '00420', 'rank': 1.0, 'balanced_probability': 0.75}]
-    """
+    """Scored wells, from any format that `leakcore wells score` writes."""
     return typed_table(exported_cells(source, options), NUMBERS)
 
 
 def read_scored_samples(source: Source) -> pd.DataFrame:
-    """Scored water samples, from any format that `leakcore water score` writes.
-
-    Parameters
-    ----------
-    source : path, Upload or DataFrame
-        The scored samples.
-
-    Returns
-    -------
-    DataFrame
-        Every column as text, except the coordinates (degrees) and `sample_date`.
-
-    Examples
-    --------
-    >>> samples = read_scored_samples(Upload("water.csv", b"sample_id,latitude,longitude\\nS1,52.5,-114\\n"))
-    >>> samples.to_dict("records")
-    [{'sample_id': 'S1', 'latitude': 52.5, 'longitude': -114.0}]
-    """
+    """Scored water samples, from any format that `leakcore water score` writes."""
     cells = exported_cells(source, None)
     table = typed_table(cells, _COORDINATES)
     return table.assign(sample_date=read_dates(cells, "sample_date")) if "sample_date" in table else table

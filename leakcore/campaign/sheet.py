@@ -45,11 +45,6 @@ SYNTHETIC = "The wells or the model are synthetic: do not send crews by this lis
 def crew_table(plan: Plan) -> pd.DataFrame:
     """The crews' list, with blank result columns near the well's ID.
 
-    Parameters
-    ----------
-    plan : Plan
-        From `make_plan`.
-
     Returns
     -------
     pandas.DataFrame
@@ -111,11 +106,6 @@ def _holds_results(path: Path) -> bool:
 
 def summary(plan: Plan) -> list[str]:
     """The plan as lines of plain text: its visits, expected finds and cautions.
-
-    Parameters
-    ----------
-    plan : Plan
-        From `make_plan`.
 
     Examples
     --------

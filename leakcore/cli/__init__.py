@@ -3,25 +3,16 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from leakcore import LeakcoreError, __version__
 from leakcore.cli import plan, water, wells
-from leakcore.cli.options import (
-    Crs,
-    Encoding,
-    File,
-    Maps,
-    Output,
-    Realizations,
-    Seed,
-    export,
-    keep_inputs,
-    read_options,
-    say,
-)
+from leakcore.cli.options import File, Output, Realizations, Seed, export, keep_inputs, reads_files, say
+
+if TYPE_CHECKING:
+    from leakcore.tables.reading import ReadOptions
 
 
 def app(
@@ -63,14 +54,9 @@ def demo(
         print(f"Wrote {path}: {rows:,} synthetic rows")
 
 
+@reads_files
 def impute(
-    file: File,
-    output: Output,
-    realizations: Realizations = 1,
-    seed: Seed = 0,
-    maps: Maps = None,
-    crs: Crs = None,
-    encoding: Encoding = None,
+    stated: "ReadOptions", file: File, output: Output, realizations: Realizations = 1, seed: Seed = 0
 ) -> None:
     """Fill the gaps of any numeric table by LU simulation."""
     from leakcore.impute.completion import complete_table, completion_summary, read_numbers
@@ -78,7 +64,7 @@ def impute(
 
     keep_inputs(output, file)
     check_output(output)
-    reading = read_numbers(file, read_options(maps, crs, encoding))
+    reading = read_numbers(file, stated)
     export(complete_table(reading, realizations, seed), output)
     say([*reading.summary(), *completion_summary(reading), f"Wrote {output}"])
 

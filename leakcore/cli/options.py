@@ -1,6 +1,8 @@
 """The arguments, options and terminal output that several commands share."""
 
-from collections.abc import Iterable, Iterator
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -36,7 +38,7 @@ Encoding = Annotated[str | None, typer.Option("--encoding", help="The encoding o
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
 
 
-def read_options(maps: list[str] | None, crs: str | None, encoding: str | None) -> "ReadOptions":
+def read_options(maps: Maps = None, crs: Crs = None, encoding: Encoding = None) -> "ReadOptions":
     """What `--map`, `--crs` and `--encoding` say about a file."""
     from leakcore.tables.reading import ReadOptions
 
@@ -45,6 +47,21 @@ def read_options(maps: list[str] | None, crs: str | None, encoding: str | None) 
         if not (header and equals):
             raise LeakcoreError(f'--map takes "Their header=field", not "{header}{equals}{field}".')
     return ReadOptions({header.strip(): field.strip() for header, _, field in pairs}, crs, encoding=encoding)
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `read_options`. It receives them as one argument, `stated`."""
+    shared = inspect.signature(read_options).parameters
+    own = [each for name, each in inspect.signature(command).parameters.items() if name != "stated"]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        stated = read_options(**{name: arguments.pop(name) for name in shared})
+        command(stated, **arguments)
+
+    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in (*own, *shared.values())}
+    return run
 
 
 def keep_inputs(output: Path | None, *inputs: Path | None) -> None:

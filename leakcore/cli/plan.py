@@ -1,12 +1,15 @@
 """`leakcore plan`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leakcore.cli.options import Encoding, Maps, Output, Seed, keep_inputs, read_options, say
+from leakcore.cli.options import Output, Seed, keep_inputs, reads_files, say
 from leakcore.errors import LeakcoreError
+
+if TYPE_CHECKING:
+    from leakcore.tables.reading import ReadOptions
 
 Scores = Annotated[Path, typer.Argument(metavar="SCORES", help="What `leakcore wells score` wrote.")]
 Must = Annotated[
@@ -21,7 +24,9 @@ Rate = Annotated[
 ]
 
 
+@reads_files
 def plan(
+    stated: "ReadOptions",
     scores: Scores,
     visits: Annotated[int, typer.Option(help="How many wells can be visited.")],
     output: Output,
@@ -36,8 +41,6 @@ def plan(
     water: Annotated[Path | None, typer.Option(help="What `leakcore water score` wrote.")] = None,
     water_km: Annotated[float, typer.Option(help="How near to anomalous water a well is marked.")] = 5.0,
     water_visits: Annotated[int, typer.Option(help="How many visits to keep for those wells.")] = 0,
-    maps: Maps = None,
-    encoding: Encoding = None,
     seed: Seed = 0,
 ) -> None:
     """Choose the wells to visit, group them into trips, and write the list for the crews."""
@@ -59,8 +62,7 @@ def plan(
         None if leak_rate is None else campaign.LeakRate(leak_rate),
         seed,
     )
-    options = read_options(maps, None, encoding)
-    made, source = campaign.plan_from_files(scores, settings, results or (), water, options)
+    made, source = campaign.plan_from_files(scores, settings, results or (), water, stated)
     campaign.write_plan(made, output, source)
     say([*campaign.summary(made), f"Wrote {output}"])
 

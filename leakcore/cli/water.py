@@ -27,35 +27,33 @@ By = Annotated[
 
 
 @commands.command()
+@options.reads_files
 def check(
+    stated: "ReadOptions",
     file: options.File,
     output: options.OptionalOutput = None,
     problems: options.Problems = None,
     stations: Stations = None,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Show how a file of samples was read, and whether its ions balance."""
     from leakcore.water.quality import quality_summary
 
     for path in (output, problems):
         options.keep_inputs(path, file, stations)
-    reading = _read(file, read_options(maps, crs, encoding), stations)
+    reading = _read(file, stated, stations)
     options.say(quality_summary(reading))
     options.export_reading(reading, output, problems)
 
 
 @commands.command()
+@options.reads_files
 def train(
+    stated: "ReadOptions",
     file: options.File,
     output: options.ModelOutput,
     f1_weight: F1Weight = 0.7,
     seed: options.Seed = 0,
     stations: Stations = None,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Train a model on a region's baseline samples."""
     from leakcore import water
@@ -63,7 +61,7 @@ def train(
 
     options.keep_inputs(output, file, stations)
     check_writable(output)
-    reading = _read(file, read_options(maps, crs, encoding), stations)
+    reading = _read(file, stated, stations)
     with progress_bar() as progress:
         model = water.train(
             reading, water.TrainSettings(f1_weight, seed), name=output.stem, progress=progress
@@ -73,16 +71,15 @@ def train(
 
 
 @commands.command()
+@options.reads_files
 def evaluate(
+    stated: "ReadOptions",
     file: options.File,
     output: options.ReportOutput,
     by: By = None,
     f1_weight: F1Weight = 0.7,
     seed: options.Seed = 0,
     stations: Stations = None,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Train on a file, and write the model's validation, pairs and regional rates as one offline page."""
     from leakcore import water
@@ -92,7 +89,7 @@ def evaluate(
 
     options.keep_inputs(output, file, stations)
     check_report_path(output)
-    reading = _read(file, read_options(maps, crs, encoding), stations)
+    reading = _read(file, stated, stations)
     with progress_bar() as progress:
         model = water.train(reading, water.TrainSettings(f1_weight, seed), progress=progress)
     write_report(output, water_report(model, water.score(reading, model), by and column_called(reading, by)))
@@ -100,7 +97,9 @@ def evaluate(
 
 
 @commands.command()
+@options.reads_files
 def score(
+    stated: "ReadOptions",
     file: options.File,
     output: options.Output,
     model: options.ModelFile = None,
@@ -111,9 +110,6 @@ def score(
     ] = False,
     by: By = None,
     stations: Stations = None,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
     wells_maps: Annotated[
         list[str] | None,
         typer.Option("--wells-map", metavar="HEADER=FIELD", help="--map for the wells file."),
@@ -134,7 +130,7 @@ def score(
     if near_wells and not wells:
         raise LeakcoreError("--near-wells needs a file of wells: add --wells FILE.")
     voter = water.load_model(model) if model else water.builtin_model()
-    reading = _read(file, read_options(maps, crs, encoding), stations)
+    reading = _read(file, stated, stations)
     around = _read_wells(wells, read_options(wells_maps, wells_crs, wells_encoding)) if wells else None
     scored = water.score(reading, voter, wells=around, radius_km=radius_km)
     lines = [f"Scored with {voter.card.name}: {counted(len(scored), 'sample')}.", *scoring.summary(scored)]

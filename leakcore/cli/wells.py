@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leakcore.cli import options
-from leakcore.cli.options import keep_inputs, progress_bar, read_options, say
+from leakcore.cli.options import keep_inputs, progress_bar, say
 
 if TYPE_CHECKING:
     from leakcore.tables.reading import Reading, ReadOptions
@@ -39,25 +39,26 @@ Above = Annotated[
 
 
 @commands.command()
+@options.reads_files
 def check(
+    stated: "ReadOptions",
     file: options.File,
     output: options.OptionalOutput = None,
     problems: options.Problems = None,
     tests: Tests = None,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Say how a wells file is read."""
 
     for path in (output, problems):
         keep_inputs(path, file, tests)
-    reading = _read(file, read_options(maps, crs, encoding), tests)
+    reading = _read(file, stated, tests)
     options.export_reading(reading, output, problems)
 
 
 @commands.command()
+@options.reads_files
 def train(
+    stated: "ReadOptions",
     file: options.File,
     output: options.ModelOutput,
     tests: Tests = None,
@@ -65,9 +66,6 @@ def train(
     members: Members = None,
     ratio: Ratio = None,
     seed: options.Seed = 0,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Train a model on tested wells."""
     from leakcore.tables.writing import check_writable
@@ -76,7 +74,7 @@ def train(
     settings = _settings(members, ratio, features, seed)
     keep_inputs(output, file, tests)
     check_writable(output)
-    reading = _read(file, read_options(maps, crs, encoding), tests)
+    reading = _read(file, stated, tests)
     with progress_bar() as progress:
         model = training.train(reading, settings, name=output.stem, progress=progress)
     model.save(output)
@@ -84,7 +82,9 @@ def train(
 
 
 @commands.command()
+@options.reads_files
 def evaluate(
+    stated: "ReadOptions",
     file: options.File,
     output: options.ReportOutput,
     tests: Tests = None,
@@ -92,9 +92,6 @@ def evaluate(
     members: Members = None,
     ratio: Ratio = None,
     seed: options.Seed = 0,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Run the studies on tested wells, and write them as one offline page."""
     from leakcore.ui.reports.page import check_report_path, write_report
@@ -104,7 +101,7 @@ def evaluate(
     settings = _settings(members, ratio, features, seed)
     keep_inputs(output, file, tests)
     check_report_path(output)
-    reading = _read(file, read_options(maps, crs, encoding), tests)
+    reading = _read(file, stated, tests)
     with progress_bar() as progress:
         studies = evaluation.evaluate(reading, settings, progress=progress)
     write_report(output, wells_report(studies))
@@ -112,7 +109,9 @@ def evaluate(
 
 
 @commands.command()
+@options.reads_files
 def score(
+    stated: "ReadOptions",
     file: options.File,
     output: options.Output,
     model: options.ModelFile = None,
@@ -120,9 +119,6 @@ def score(
     realizations: options.Realizations = 100,
     above: Above = None,
     seed: options.Seed = 0,
-    maps: options.Maps = None,
-    crs: options.Crs = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Rank the wells of a file."""
     from leakcore.tables.reading import counted
@@ -134,10 +130,7 @@ def score(
     keep_inputs(output, file, model, tests)
     check_output(output)
     check_request(realizations, above)
-    trained, reading = (
-        load_model(model) if model else None,
-        _read(file, read_options(maps, crs, encoding), tests),
-    )
+    trained, reading = (load_model(model) if model else None, _read(file, stated, tests))
     check_output(output, len(reading.data) if above is None else 0)
     with progress_bar() as progress:
         scores = score_wells(reading, trained, realizations=realizations, seed=seed, progress=progress)

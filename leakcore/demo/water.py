@@ -70,13 +70,6 @@ class SyntheticSamples:
 def synthetic_samples(n: int = SAMPLES, seed: int = 0) -> SyntheticSamples:
     """`n` samples, about three to a site. Most of the high-methane sites are labelled, as if investigated.
 
-    Returns
-    -------
-    SyntheticSamples
-        The table, with units in its headers, and the truth. The same `seed` gives the same samples.
-
-    Examples
-    --------
     >>> len(synthetic_samples(30).table)
     30
     """

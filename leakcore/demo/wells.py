@@ -75,19 +75,8 @@ class SyntheticWells:
 
 
 def synthetic_wells(n: int, seed: int = 0, *, tested: bool, leak_rate: float = 1.0) -> SyntheticWells:
-    """Wells of a synthetic Alberta in metric units, with each one's true risk.
+    """`n` wells of a synthetic Alberta in metric units, of which `leak_rate` leak, with their true risks.
 
-    Parameters
-    ----------
-    n, seed : int
-        How many wells, 1 to 10,000,000, and their seed.
-    tested : bool
-        Whether they have a label and a test date.
-    leak_rate : float
-        The share that leak, above 0 and at most 1.
-
-    Examples
-    --------
     >>> wells = synthetic_wells(20_000, tested=True)
     >>> round(float(wells.true_risk.mean()), 2)
     0.16

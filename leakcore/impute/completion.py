@@ -33,15 +33,6 @@ def complete_table(reading: Reading, realizations: int = 1, seed: int = 0) -> It
 
     Columns of text pass through unchanged, and so does a column with no value at all.
 
-    Parameters
-    ----------
-    reading : Reading
-        From `read_numbers`, with at most 256 numeric columns, in any units.
-    realizations, seed : int
-        How many copies, 1 to 10,000, and their seed.
-
-    Examples
-    --------
     >>> table = pd.DataFrame({"depth": [900.0, 950.0, 990.0], "casing": [114.3, 114.3, np.nan]})
     >>> next(complete_table(read_numbers(table)))["casing"].tolist()
     [114.3, 114.3, 114.3]

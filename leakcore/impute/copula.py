@@ -19,8 +19,6 @@ class Copula:
     observation with variance `noise`. Taking tied scores at face value would weaken every correlation with
     such a column. Dependence that is not monotonic, such as a U shape, is beyond this model.
 
-    Examples
-    --------
     >>> table = np.column_stack([np.arange(50.0), np.arange(50.0) ** 2])
     >>> bool(Copula.fit(table).correlation[0, 1] > 0.9)
     True

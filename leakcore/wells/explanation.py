@@ -37,16 +37,7 @@ _EFFECTS = pa.array([f": {points / 100:+.2f}" for points in range(-100, 101)])
 
 @dataclass(frozen=True)
 class Explanation:
-    """What lies behind one row of a scored table. Effects are in balanced probability, 0 to 1.
-
-    Examples
-    --------
-    >>> from leakcore import demo, wells
-    >>> reading = demo.synthetic_wells(50, tested=False).reading()
-    >>> why = wells.explain(reading, 0)
-    >>> bool(abs(why.base + why.contributions.sum() - why.probabilities.mean()) < 1e-4)
-    True
-    """
+    """What lies behind one row of a scored table. Effects are in balanced probability, 0 to 1."""
 
     probabilities: np.ndarray
     """The balanced probability of each realization."""

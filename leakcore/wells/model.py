@@ -134,18 +134,7 @@ class Card:
 
 @dataclass(frozen=True)
 class WellModel:
-    """Everything needed to score wells. `train` makes one, and `save` writes it.
-
-    Attributes
-    ----------
-    card : Card
-        What it was trained on, and its skill on held-out wells.
-
-    Examples
-    --------
-    >>> builtin_model().card.settings.members
-    ('logistic',)
-    """
+    """Everything needed to score wells. `train` makes one, and `save` writes it."""
 
     card: Card
     preparation: Preparation
@@ -219,13 +208,7 @@ def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
 
 @cache
 def builtin_model() -> WellModel:
-    """The `WellModel` that is used when no other is given. It knows one strip of western Alberta.
-
-    Examples
-    --------
-    >>> builtin_model().card.name
-    'Built-in starter model'
-    """
+    """The `WellModel` that is used when no other is given. It knows one strip of western Alberta."""
     return load_model(PATH)
 
 

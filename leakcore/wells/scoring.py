@@ -31,15 +31,7 @@ SUMMARIES = ("balanced_probability", "p25", "median", "p75", "share_above_0_6", 
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores of a reading's wells, in the file's order and in about 60 bytes a well.
-
-    Examples
-    --------
-    >>> from leakcore import demo, wells
-    >>> reading = demo.synthetic_wells(50, tested=False).reading()
-    >>> [len(frame) for frame in wells.score_wells(reading).frames()]
-    [50]
-    """
+    """The scores of a reading's wells, in the file's order and in about 60 bytes a well."""
 
     reading: Reading
     model: WellModel

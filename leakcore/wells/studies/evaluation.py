@@ -60,14 +60,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The studies of the model that `settings` give on the file `source`, as `evaluate` returns them.
-
-    Examples
-    --------
-    To retrain as the studies advise::
-
-        model = train(reading, evaluate(reading).better_settings())
-    """
+    """The studies of the model that `settings` give on the file `source`, as `evaluate` returns them."""
 
     source: str
     input_sha256: str
@@ -160,19 +153,7 @@ def evaluate(
 
 
 def load_evaluation(data: bytes) -> Evaluation:
-    """Open a stored `Evaluation`.
-
-    Parameters
-    ----------
-    data : bytes
-        What `Evaluation.to_bytes` wrote, in this or any earlier version.
-
-    Examples
-    --------
-    >>> load_evaluation(b"{}")
-    Traceback (most recent call last):
-    leakcore.errors.LeakcoreError: The saved studies are damaged. Run them again.
-    """
+    """Open what `Evaluation.to_bytes` wrote, in this or any earlier version."""
     try:
         document = json.loads(data)
         if document["format"] <= FORMAT_VERSION:
