@@ -144,10 +144,8 @@ def read_pair(cells: Cells, north: str, east: str, *, elsewhere: bool, grid: boo
 
 def _read_axis(cells: Cells, header: str, in_metres: bool) -> tuple[np.ndarray, np.ndarray]:
     if in_metres:
-        values, lettered = (
-            parse_numbers(cells.text(header), decimal_mark(cells, header)),
-            np.zeros(len(cells), bool),
-        )
+        values = parse_numbers(cells.text(header), decimal_mark(cells, header))
+        lettered = np.zeros(len(cells), bool)
     else:
         values, lettered = _parse_angles(cells, header)
     if (unread := np.flatnonzero(np.isnan(values) & cells.filled(header))).size:
@@ -204,9 +202,8 @@ def _places(
     x[blank] = y[blank] = np.nan
     if blank.all():
         return Places(y, x)
-    projected = 2 * np.count_nonzero(
-        ~(_within(x, _MOST_DEGREES) & _within(y, _MOST_DEGREES) | blank)
-    ) > np.count_nonzero(~blank)
+    in_degrees = _within(x, _MOST_DEGREES) & _within(y, _MOST_DEGREES)
+    projected = 2 * np.count_nonzero(~(in_degrees | blank)) > np.count_nonzero(~blank)
     if crs is not None and _is_projected(cells, crs) == projected:
         if not projected:
             _fix_axes_and_signs(cells, x, y, headers, lettered)
@@ -338,9 +335,8 @@ def _to_degrees(cells: Cells, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[n
     east, north = np.atleast_1d(east, north)
     if system.is_projected and (area := system.area_of_use) and area.west < area.east:
         margin = 6
-        inside = (np.abs(east - np.clip(east, area.west, area.east)) <= margin) & (
-            np.abs(north - np.clip(north, area.south, area.north)) <= margin
-        )
+        inside = _within(east - np.clip(east, area.west, area.east), margin)
+        inside &= _within(north - np.clip(north, area.south, area.north), margin)
         if 2 * inside.sum() < np.count_nonzero(~np.isnan(x)):
             raise cells.refusal(
                 f"In {system.name}, most places in {cells.name} fall far outside the area that it is "

@@ -24,8 +24,6 @@ class Upload:
     ----------
     name : str
         What messages call the file. The content, not the name, decides its format.
-    data : bytes
-        The whole file.
 
     Examples
     --------
@@ -90,8 +88,6 @@ class Ambiguous(Unreadable):
 
     Attributes
     ----------
-    question : str
-        What is in doubt.
     choices : dict of str to ReadOptions
         Each answer, under a label to show.
 
@@ -121,23 +117,10 @@ def _as_arguments(answer: ReadOptions) -> str:
 class Reading:
     """A file as a typed table, with the record of how it got there.
 
-    Attributes
-    ----------
-    data, own : DataFrame
-        The clean table in each field's own unit and, row for row, the columns that became no field.
-    matches, problems : DataFrame
-        With the columns header, field, unit and assumed; and row, column, value and action.
-    layout : str
-        The same for all files with these `headers`.
-    rows : ndarray
-        The file's row number for each row of `data`.
-    left_out : mapping of str to int
-        How many of the `rows_in` rows below the header were not used, by reason.
-    decimal : str
-        The mark that most of the file's numbers use.
+    `data` is in each field's own unit. Row for row, `own` has the columns that became no field and `rows` the
+    file's row numbers. `left_out` counts, by reason, those of the `rows_in` that were not used. `layout` is
+    the same for all files with these `headers`, and `decimal` is the mark that most numbers use.
 
-    Examples
-    --------
     >>> from leakcore.wells.reading import read_wells
     >>> read_wells(pd.DataFrame({"Well": ["A"], "TD (m)": ["deep"]})).problems.to_numpy().tolist()
     [[1, 'TD (m)', 'deep', 'not a number, left blank']]

@@ -22,8 +22,6 @@ SOURCE = "Washington County, Pennsylvania (Shale Network, doi:10.26208/DT5Y-5B37
 def builtin_model() -> WaterModel:
     """The `WaterModel` that is used when no other is given.
 
-    Examples
-    --------
     >>> builtin_model().card.name
     'Built-in (Washington County, PA)'
     """

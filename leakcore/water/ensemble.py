@@ -192,13 +192,6 @@ def ranked_pairs(ensemble: Ensemble, *, mirrors: bool = False) -> pd.DataFrame:
 def feature_frequency(ensemble: Ensemble) -> pd.DataFrame:
     """A table by feature, mirror images merged: its group, and how many pairs of each "top N" use it.
 
-    Parameters
-    ----------
-    ensemble : Ensemble
-        A model's `.ensemble`.
-
-    Examples
-    --------
     >>> from leakcore import water
     >>> feature_frequency(water.builtin_model().ensemble).columns.tolist()
     ['group', 100, 200, 500, 1000]
@@ -213,13 +206,6 @@ def feature_frequency(ensemble: Ensemble) -> pd.DataFrame:
 def weight_sensitivity(ensemble: Ensemble) -> pd.DataFrame:
     """A table of features by the weight of F1, 0 to 1: how many of the top 1,000 pairs use each.
 
-    Parameters
-    ----------
-    ensemble : Ensemble
-        A model's `.ensemble`.
-
-    Examples
-    --------
     >>> from leakcore import water
     >>> weight_sensitivity(water.builtin_model().ensemble).shape
     (47, 11)
@@ -242,17 +228,8 @@ class PairVote:
 
 
 def pair_votes(ensemble: Ensemble, sample: pd.DataFrame) -> list[PairVote]:
-    """The `PairVote` of each pair that votes on a sample, best first; none if its panel is too small.
+    """The `PairVote` of each pair that votes on a one-row sample, best first; none if its panel is too small.
 
-    Parameters
-    ----------
-    ensemble : Ensemble
-        A model's `.ensemble`.
-    sample : DataFrame
-        One row of `Reading.data`.
-
-    Examples
-    --------
     >>> from leakcore import water
     >>> sample = water.read_samples(pd.DataFrame({"CH4": [15], "Na": [10]})).data
     >>> pair_votes(water.builtin_model().ensemble, sample)

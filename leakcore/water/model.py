@@ -228,13 +228,6 @@ class Card:
 class WaterModel:
     """Coefficients and aggregates; it holds no training sample's chemistry or location.
 
-    Attributes
-    ----------
-    card, ensemble, background
-        Its origin and validation; its ranked sub-models; and the quantiles of its training data.
-
-    Examples
-    --------
     >>> from leakcore import water
     >>> water.builtin_model().card.pairs
     4465

@@ -43,13 +43,8 @@ def proximity(samples: pd.DataFrame, wells: pd.DataFrame, radius_km: float = RAD
 def near_wells(scored: pd.DataFrame) -> pd.Series:
     """A mask of the samples that have a well within the radius. One without a location has none.
 
-    Parameters
-    ----------
-    scored : DataFrame
-        From `score`, given `wells`.
+    `scored` is from `score`, given `wells`.
 
-    Examples
-    --------
     >>> near_wells(pd.DataFrame({"wells_nearby": [2, 0, None]})).tolist()
     [True, False, False]
     """

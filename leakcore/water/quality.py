@@ -30,13 +30,8 @@ def milliequivalents(samples: pd.DataFrame) -> pd.DataFrame:
 def charge_balance(samples: pd.DataFrame) -> pd.Series:
     """100 (cations - anions) / (cations + anions) for each sample; blank where a major ion is missing.
 
-    Parameters
-    ----------
-    samples : DataFrame
-        `Reading.data`: Ca, Mg, Na, K, Cl and SO4 in mg/L, and Alk in mg/L as CaCO3.
+    Ca, Mg, Na, K, Cl and SO4 are in mg/L, and Alk in mg/L as CaCO3.
 
-    Examples
-    --------
     >>> ions = pd.DataFrame([dict(Ca=0, Mg=0, Na=3 * 22.99, K=0, Alk=0, Cl=35.453, SO4=0)])
     >>> charge_balance(ions).round().tolist()
     [50.0]

@@ -43,13 +43,6 @@ def fisher_p(flagged: int, total: int, other_flagged: int, other_total: int) -> 
 def groupings(scored: pd.DataFrame) -> list[str]:
     """The names that `flagged_rates` can usefully group by; those that sound like a region come first.
 
-    Parameters
-    ----------
-    scored : DataFrame
-        From `score`.
-
-    Examples
-    --------
     >>> from leakcore import water
     >>> scored = water.score(water.read_samples(pd.DataFrame({"CH4": [1, 2], "County": ["A", "B"]})))
     >>> groupings(scored)

@@ -27,22 +27,17 @@ def score(
 ) -> pd.DataFrame:
     """Screen each sample for methane that is likely new.
 
+    One row a sample, most urgent first, indexed by position in `reading.data`. Only samples with 10 mg/L
+    of methane or more get a `likelihood`, which is a share of votes and not a probability.
+
     Parameters
     ----------
-    reading : Reading
-        From `read_samples`.
     model : WaterModel, optional
         By default, the built-in one.
     wells : Reading or DataFrame, optional
         From `read_wells`. Adds the nearest well and the count of wells nearby.
     radius_km : float
         How far "nearby" reaches, in km.
-
-    Returns
-    -------
-    DataFrame
-        One row a sample, most urgent first, indexed by position in `reading.data`. Only samples with 10 mg/L
-        of methane or more get a `likelihood`, which is a share of votes and not a probability.
 
     Examples
     --------

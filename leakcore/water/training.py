@@ -105,7 +105,7 @@ def train(
         share[test] = fit(fold != number, number + 1).vote(samples[test]).share[:, 0]
     if len(np.unique(roles.high[np.isfinite(share)])) < 2:
         raise LeakcoreError(
-            f"Too few samples have {MIN_ANALYTES} analytes, sodium subset them, measured together: "
+            f"Too few samples have {MIN_ANALYTES} analytes, sodium among them, measured together: "
             "a model could not be checked on both high and low methane."
         )
 
@@ -127,9 +127,8 @@ def train(
         natural=int(roles.natural.sum()),
         validation=replace(validation, known=known_samples(ensemble, samples[roles.held_out])),
     )
-    return WaterModel(
-        card, ensemble, describe_background(samples[roles.fitted], high[roles.fitted], analytes)
-    )
+    background = describe_background(samples[roles.fitted], high[roles.fitted], analytes)
+    return WaterModel(card, ensemble, background)
 
 
 def assign_roles(samples: pd.DataFrame, seed: int) -> Roles:
@@ -172,9 +171,8 @@ def fit_ensemble(
 ) -> Ensemble:
     """Fit, cross-validate and rank every pair, from the `feature_values` of the samples."""
     pairs, high = distinct_pairs(features_of(analytes)), roles.high[roles.fitted]
-    fits = fit_pairs(
-        values[roles.fitted], pairs, high, site_folds(roles.site[roles.fitted], high, seed), progress
-    )
+    folds = site_folds(roles.site[roles.fitted], high, seed)
+    fits = fit_pairs(values[roles.fitted], pairs, high, folds, progress)
     # Two analytes seldom measured together would win or lose on a handful of samples.
     kept = np.isfinite(fits.auc) & (fits.counts >= (MIN_LOW // 2, MIN_HIGH // 2)).all(axis=1)
     untested = np.full(kept.sum(), np.nan)

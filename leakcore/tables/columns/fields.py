@@ -145,8 +145,5 @@ def split_header(header: str) -> Header:
 def _is_trailing_unit(text: str) -> bool:
     """Any two short words look like a ratio, so outside brackets only the usual ratios count."""
     if "/" in text:
-        return (
-            re.fullmatch(r"kg/m|lb[sm]?/ft|(mg|[uμ]g|meq|mmol)/(l|kg)|([uμm]s|[uμ]mhos?)/c?m", text)
-            is not None
-        )
+        return bool(re.fullmatch(r"kg/m|lb[sm]?/ft|(mg|[uμ]g|meq|mmol)/(l|kg)|([uμm]s|[uμ]mhos?)/c?m", text))
     return looks_like_unit(text)

@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -54,7 +53,7 @@ def open_grid(source: Source, hints: SourceHints) -> tuple[str, str, Grid]:
         if isinstance(source, Upload):
             opener, size = partial(io.BytesIO, source.data), len(source.data)
         else:
-            opener, size = partial(_open_file, Path(source)), Path(source).stat().st_size
+            opener, size = partial(open, source, "rb"), Path(source).stat().st_size
         check_bytes(name, size)
         grid = _open(name, opener, hints, packed=False)
         with opener() as stream:
@@ -67,10 +66,6 @@ def open_grid(source: Source, hints: SourceHints) -> tuple[str, str, Grid]:
         raise LeakcoreError(
             f"{name} is damaged, incomplete or protected by a password. Save or download it again."
         ) from error
-
-
-def _open_file(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _open(name: str, opener: Opener, hints: SourceHints, *, packed: bool) -> Grid:

@@ -11,8 +11,6 @@ from leakcore.water.reading.samples import with_stations
 from leakcore.water.reading.transposed import transposed_to_long
 from leakcore.water.reading.wide import read_wide
 
-__all__ = ["SAMPLE_FIELDS", "read_samples"]
-
 _is_field = recogniser(SAMPLE_FIELDS)
 
 
@@ -30,7 +28,6 @@ def read_samples(
 
     Parameters
     ----------
-    source : path, Upload or DataFrame
     options : ReadOptions, optional
         Corrections to how columns and units are read.
     stations : path, Upload or DataFrame, optional

@@ -175,17 +175,13 @@ def _exclusions(
 
 
 def _result_metadata(headers: Mapping[str, str]) -> ResultMetadata:
-    units = [headers.get(f"{limit.name}_unit") or headers.get("limit_unit") for limit in LIMITS]
+    limits = [limit.name for limit in LIMITS if limit.name in headers]
     return ResultMetadata(
         headers.get("unit"),
         [headers[field.name] for field in QUALIFIERS if field.name in headers],
         headers.get("censored"),
         headers.get("detected"),
-        [
-            (headers[limit.name], unit)
-            for limit, unit in zip(LIMITS, units, strict=True)
-            if limit.name in headers
-        ],
+        [(headers[name], headers.get(f"{name}_unit") or headers.get("limit_unit")) for name in limits],
     )
 
 

@@ -13,15 +13,7 @@ from typing import Any
 
 from leakcore.tables.columns.fields import spellings, undecorated, words_of
 from leakcore.tables.units import LAB_UNITS, Unit
-from leakcore.water.analytes import (
-    AS_HCO3,
-    BASES,
-    CACO3,
-    REPORTED,
-    Analyte,
-    Basis,
-    is_concentration,
-)
+from leakcore.water.analytes import AS_HCO3, BASES, CACO3, REPORTED, Analyte, Basis, is_concentration
 
 _LONGEST_NAME = 250
 _LONGEST_PHRASE = 6

@@ -13,12 +13,7 @@ from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers
 from leakcore.tables.text import NO, YES, is_missing, normalize_unicode
 from leakcore.tables.units import NO_UNIT, OTHER_UNIT, PPB, PPM, to_base
-from leakcore.water.analytes import (
-    REPORTED,
-    conversion,
-    is_concentration,
-    own_unit,
-)
+from leakcore.water.analytes import REPORTED, conversion, is_concentration, own_unit
 from leakcore.water.reading.fields import categorical, combine, constant, per_row, text_column
 from leakcore.water.reading.names import Name, parse_name, parse_unit, preference
 from leakcore.water.reading.unit_checks import AnalyteHeader, check_unit
@@ -237,9 +232,8 @@ def _limit_unit(cells: Cells, header: str, typed: pd.Categorical, unit_header: s
 def _remarks(cells: Cells, by: ResultMetadata) -> np.ndarray:
     remarks = np.zeros(len(cells), np.int8)
     for header in (*by.qualifiers, *filter(None, [by.censored])):
-        remarks = np.maximum(
-            remarks, per_row(text_column(cells, header, keep_markers=True), qualifier, np.int8)
-        )
+        written = text_column(cells, header, keep_markers=True)
+        remarks = np.maximum(remarks, per_row(written, qualifier, np.int8))
     below = per_row(text_column(cells, by.censored), lambda text: parse_yes_no(text) is True)
     below |= per_row(
         text_column(cells, by.detected),

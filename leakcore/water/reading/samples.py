@@ -15,14 +15,7 @@ from leakcore.tables.columns.matching import match_headers, recogniser
 from leakcore.tables.reading import IGNORE, Reading, Source, counted, listed
 from leakcore.tables.text import take_by_code
 from leakcore.water.analytes import IMPACTED, NATURAL
-from leakcore.water.reading.fields import (
-    LABEL,
-    SAMPLE_ID,
-    SITE_ID,
-    group_numbers,
-    per_row,
-    text_column,
-)
+from leakcore.water.reading.fields import LABEL, SAMPLE_ID, SITE_ID, group_numbers, per_row, text_column
 from leakcore.water.reading.results import parse_yes_no
 from leakcore.water.sites import site_key
 

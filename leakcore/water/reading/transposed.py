@@ -75,13 +75,8 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
     if sheet is None:
         return None
     ignored = [a for a, to in cells.options.mapping.items() if key(to) == IGNORE and not _is_name(a)]
-    ignored = [
-        asked for asked in ignored if any(_is_titled(sheet, at, asked) for at in range(len(cells.headers)))
-    ]
-    roles = [
-        IGNORE if any(_is_titled(sheet, at, asked) for asked in ignored) else _role(sheet, at)
-        for at in range(len(cells.headers))
-    ]
+    titled = [{a for a in ignored if _is_titled(sheet, at, a)} for at in range(len(cells.headers))]
+    roles = [IGNORE if asked else _role(sheet, at) for at, asked in enumerate(titled)]
     if RESULT.name in roles:
         roles = [role or _UNKNOWN for role in roles]
     samples = [at for at, role in enumerate(roles) if role in ("", RESULT.name)]
@@ -105,20 +100,19 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
 
     grid = _grid(cells, sheet, columns, about)
     grid.notes.append(f"Read as a report of {counted(len(samples), 'sample')}: each result counts as a row.")
-    if unread := [
-        sheet.lines[0][at] or cells.headers[at] for at, role in enumerate(roles) if role in _UNREAD
-    ]:
+    unread = [sheet.lines[0][at] or cells.headers[at] for at, role in enumerate(roles) if role in _UNREAD]
+    if unread:
         grid.notes.append(f"Not read as samples: {listed(unread, 20)}.")
-    mapping = {asked: target for asked, target in cells.options.mapping.items() if asked not in ignored}
+    settled = set().union(*titled)
+    mapping = {asked: target for asked, target in cells.options.mapping.items() if asked not in settled}
     long = Cells(cells.name, cells.sha256, grid, replace(cells.options, mapping=mapping), "")
     long.preamble = lines_around(cells)
     return long
 
 
 def _is_titled(sheet: _Sheet, column: int, asked: str) -> bool:
-    return (
-        column != sheet.side and not asked.startswith("@") and key(asked) in map(key, sheet.heading(column))
-    )
+    titles = map(key, sheet.heading(column))
+    return column != sheet.side and not asked.startswith("@") and key(asked) in titles
 
 
 def _may_be_report(cells: Cells) -> bool:
@@ -192,9 +186,8 @@ def _role(sheet: _Sheet, column: int) -> str:
 def _describing(sheet: _Sheet, roles: list[str], samples: list[int], sample: int) -> dict[str, int]:
     """The columns that describe one sample's results, by role."""
     found = {}
-    for role in dict.fromkeys(
-        role for role in roles if role not in ("", *_UNREAD, ANALYTE.name, RESULT.name)
-    ):
+    describing = (role for role in roles if role not in ("", *_UNREAD, ANALYTE.name, RESULT.name))
+    for role in dict.fromkeys(describing):
         columns = [at for at, other in enumerate(roles) if other == role]
         for place, at in enumerate(columns):
             signs = set(sheet.results(at))

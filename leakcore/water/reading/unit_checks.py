@@ -11,14 +11,7 @@ from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import IGNORE, Ambiguous, listed
 from leakcore.tables.text import as_text
 from leakcore.tables.units import PPB, PPM
-from leakcore.water.analytes import (
-    REPORTED,
-    WRONG_UNIT,
-    Analyte,
-    conversion,
-    is_concentration,
-    own_unit,
-)
+from leakcore.water.analytes import REPORTED, WRONG_UNIT, Analyte, conversion, is_concentration, own_unit
 from leakcore.water.reading.names import Name, parse_unit
 
 _LIKELY_UNITS = {"uS/cm": ("uS/cm", "mS/cm", "mS/m"), "deg C": ("deg C", "deg F")}

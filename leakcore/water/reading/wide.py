@@ -11,14 +11,7 @@ from leakcore.tables.columns.matching import mapped, match_headers
 from leakcore.tables.reading import IGNORE, listed
 from leakcore.tables.units import OTHER_UNIT
 from leakcore.water.analytes import METHANE_NOTE, REPORTED, conversion, is_concentration
-from leakcore.water.reading.fields import (
-    ABOUT_RESULT,
-    ABOUT_SAMPLE,
-    IDENTITY,
-    constant,
-    per_row,
-    text_column,
-)
+from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, IDENTITY, constant, per_row, text_column
 from leakcore.water.reading.names import RDB_COLUMN, Name, parameter_names, parse_name, parse_unit
 from leakcore.water.reading.quality_control import exclusion_summary, note_surface_water, water_rows
 from leakcore.water.reading.replicates import methane_notes, select_results
@@ -71,7 +64,9 @@ def read_wide(cells: Cells) -> Samples:
     chosen = select_results(cells, usable, usable.index.to_numpy(), len(rows))
     if samples["sample_id"].isna().any():
         samples = with_ids(samples, times(cells, headers).take(rows).reset_index(drop=True))
-    _note_repeats(cells, samples, rows, headers)
+    if "sample_id" in headers:
+        again = samples.duplicated(["sample_id", "site_id", "sample_date"]).to_numpy()
+        cells.note(rows[again], headers["sample_id"], "the same sample as an earlier row; both are kept")
     identity = [match for match in matches.values() if match.field in {field.name for field in IDENTITY}]
     taken |= {match.header for match in identity}
     own = [header for header in cells.headers if header not in {*taken, METHANE_NOTE}]
@@ -103,11 +98,9 @@ def _headings(cells: Cells, matched: set[str]) -> dict[str, AnalyteHeader]:
         name = parse_name(header)
         if code := RDB_COLUMN.fullmatch(header):
             name = parse_name(defined.get(code[2], "")) if code[1] in "pP" else Name(role="qualifier")
-        heading = (
-            corrected(cells, AnalyteHeader(header, name), target, unit)
-            if target
-            else AnalyteHeader(header, name)
-        )
+        heading = AnalyteHeader(header, name)
+        if target:
+            heading = corrected(cells, heading, target, unit)
         headings[header] = _with_units_row(cells, heading)
     return _as_exported(headings)
 
@@ -208,28 +201,13 @@ def _ask_about_duplicates(
             )
 
 
-def _note_repeats(cells: Cells, samples: pd.DataFrame, rows: np.ndarray, headers: Mapping[str, str]) -> None:
-    if header := headers.get("sample_id"):
-        again = samples.duplicated(["sample_id", "site_id", "sample_date"]).to_numpy()
-        cells.note(rows[again], header, "the same sample as an earlier row; both are kept")
-
-
 def _no_analytes(cells: Cells) -> str:
     for header in cells.headers[:4]:
-        named = {
-            parse_name(text).analyte
-            for text in text_column(cells, header).categories[:500]
-            if parse_name(text).is_result
-        }
-        if len(named) > 1:
+        names = map(parse_name, text_column(cells, header).categories[:500])
+        if len({name.analyte for name in names if name.is_result}) > 1:
             return (
                 f'{cells.name} lists analytes down the column "{header}". If each row is one result, map two '
                 f"columns: {_LONG_MAPPING}. If each sample has a column of its own, put its name at the top."
             )
-    return " ".join(
-        [
-            f"{cells.name} has no column of a water analyte, such as Methane, Na or Chloride (mg/L). "
-            f"Its headers are {listed(cells.headers)}.",
-            *cells.notes,
-        ]
-    )
+    lack = f"{cells.name} has no column of a water analyte, such as Methane, Na or Chloride (mg/L)."
+    return " ".join([lack, f"Its headers are {listed(cells.headers)}.", *cells.notes])

@@ -44,6 +44,8 @@ _US_UNITS = {"m": "ft", "mm": "in", "kg/m": "lb/ft", "deg C": "deg F", "m3": "bb
 def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Source | None = None) -> Reading:
     """Read a table of wells. Every well stays, however little of it can be read.
 
+    The reading's `data` is metric, as the columns' names say, with places in degrees north and east.
+
     Parameters
     ----------
     source : path, Upload or DataFrame
@@ -52,11 +54,6 @@ def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Sou
         Corrections, and answers to questions.
     tests : path, Upload or DataFrame, optional
         Leak reports, which label the wells that they name by UWI, API number or licence.
-
-    Returns
-    -------
-    Reading
-        Its `data` is metric, as the columns' names say, with places in degrees north and east.
 
     Raises
     ------
