@@ -45,14 +45,9 @@ def prepare_folds(
         (train, test), own_seed = folds[number], subseed(seed, "fold", number)
         training = wells.take(train)
         preparation = Preparation.fit(training)
-        return PreparedFold(
-            preparation,
-            preparation.realize_training(training, own_seed),
-            training.serious,
-            test,
-            realize_wells(preparation, wells.take(test), own_seed),
-            own_seed,
-        )
+        seen = preparation.realize_training(training, own_seed)
+        unseen = realize_wells(preparation, wells.take(test), own_seed)
+        return PreparedFold(preparation, seen, training.serious, test, unseen, own_seed)
 
     return map_in_threads(prepare, range(len(folds)), progress, "Filling gaps")
 

@@ -105,9 +105,8 @@ def _likely(feature: Feature, encoding: Encoding | None, draws: np.ndarray) -> s
         return "unknown"
     if encoding is not None or feature.flag:
         shares = pd.Series(draws).value_counts(normalize=True).head(_LIKELY)
-        return ", ".join(
-            f"{_choice(feature, encoding, drawn)} ({share:.0%})" for drawn, share in shares.items()
-        )
+        choices = (f"{_choice(feature, encoding, drawn)} ({share:.0%})" for drawn, share in shares.items())
+        return ", ".join(choices)
     never = draws == NEVER_ABANDONED.get(feature.name)
     chance = [f"never abandoned ({never.mean():.0%})"] if never.any() else []
     if never.all():
@@ -184,9 +183,8 @@ def in_words(preparation: Preparation, reasons: Reasons) -> pd.Series:
         scores = preparation.copula.columns[column].transform(distinct)
         phrases += [_phrase(preparation, feature, *each) for each in zip(distinct, scores, strict=True)]
     parts = []
-    for place, (chosen, points) in enumerate(
-        zip(places.reshape(-1, REASONS).T, reasons.points.T, strict=True)
-    ):
+    for place in range(REASONS):
+        chosen, points = places[place::REASONS], reasons.points[:, place]
         said = pa.array([f"; {phrase}" if place else phrase for phrase in phrases], pa.string())
         parts.append(said.take(pa.array(chosen, mask=points == 0)))
         parts.append(_EFFECTS.take(pa.array(points.astype(np.int16) + 100, mask=points == 0)))

@@ -64,11 +64,9 @@ def choose_features(reading: Reading, requested: Sequence[str] = ()) -> tuple[Fe
     """The properties that the file has, and the requested columns. Density can come from locations."""
     data = reading.data
     features = {
-        field.name: Feature(
-            field.name, field.label, field.unit or "", field.kind == "category", field.kind == "flag"
-        )
-        for field in PROPERTIES
-        if field.name == DENSITY or (field.name in data and data[field.name].notna().any())
+        f.name: Feature(f.name, f.label, f.unit or "", f.kind == "category", f.kind == "flag")
+        for f in PROPERTIES
+        if f.name == DENSITY or (f.name in data and data[f.name].notna().any())
     }
     for asked in requested:
         name = requested_column(reading, asked)
@@ -153,12 +151,8 @@ def requested_values(reading: Reading, name: str, categorical: bool) -> pd.Serie
         raise LeakcoreError(f'The model was trained with the column "{name}", which {reading.name} lacks.')
     column = _column(reading, found)
     if categorical:
-        return (
-            _text(column)
-            .str.upper()
-            .str.replace(r"\s+", " ", regex=True)
-            .str.replace(r"\.0$", "", regex=True)
-        )
+        words = _text(column).str.upper().str.replace(r"\s+", " ", regex=True)
+        return words.str.replace(r"\.0$", "", regex=True)
     if pd.api.types.is_numeric_dtype(column):
         return _without_placeholders(column.astype(float))
     text = _text(column)

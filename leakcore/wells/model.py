@@ -113,11 +113,8 @@ class Card:
     def summary(self) -> list[str]:
         """The card as lines of text."""
         members = ", ".join(MEMBERS[member] for member in self.settings.members)
-        of = (
-            "a well's leak is serious, if it leaks"
-            if self.meaning == IF_IT_LEAKS
-            else "a well has a serious leak"
-        )
+        if_it_leaks = self.meaning == IF_IT_LEAKS
+        of = "a well's leak is serious, if it leaks" if if_it_leaks else "a well has a serious leak"
         no_leak = f", {self.no_leak:,} with no leak" if self.no_leak else ""
         return [
             f"Model: {self.title}",
@@ -188,9 +185,8 @@ def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
         return {key.removeprefix(f"{name}/"): arrays[key] for key in arrays if key.startswith(f"{name}/")}
 
     features = from_plain(tuple[Feature, ...], description["features"])
-    encodings = {
-        f.name: from_plain(Encoding, description["encodings"][f.name]) for f in features if f.categorical
-    }
+    stored = description["encodings"]
+    encodings = {f.name: from_plain(Encoding, stored[f.name]) for f in features if f.categorical}
     leaks = KnownLeaks(arrays["leaks/keys"], arrays["leaks/places"]) if part("leaks") else None
     copula, domain = Copula.from_arrays(part("imputer")), from_plain(Domain, description["domain"])
     calibration = from_plain(Calibration, description["calibration"])

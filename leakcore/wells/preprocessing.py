@@ -141,11 +141,8 @@ class Preparation:
     @classmethod
     def fit(cls, wells: TrainingSet, knots: int = KNOTS) -> "Preparation":
         """Learn from `wells` alone. The imputer keeps at most `knots` values of each feature."""
-        encodings = {
-            feature.name: Encoding.fit(wells.table[feature.name], wells.serious)
-            for feature in wells.features
-            if feature.categorical
-        }
+        names = [feature.name for feature in wells.features if feature.categorical]
+        encodings = {name: Encoding.fit(wells.table[name], wells.serious) for name in names}
         leaks = KnownLeaks.fit(wells) if wells.counted_density else None
         values = _values(wells.table, wells.features, encodings, leaks)
         return cls(wells.features, encodings, leaks, Copula.fit(values, knots))

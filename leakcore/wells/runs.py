@@ -48,9 +48,8 @@ def score_and_save(
 
     Parameters
     ----------
-    workspace : Workspace
-    inputs : Inputs
-        The file, its corrections and any file of test results.
+    workspace, inputs : Workspace, Inputs
+        Where to keep the run; and the file, its corrections and any file of test results.
     model : WellModel, optional
         Default: the starter model.
     realizations, seed : int
@@ -58,7 +57,7 @@ def score_and_save(
     reading : Reading, optional
         What `inputs` read as, if it is at hand.
     progress : callable, optional
-        Called with the share done and the step's name.
+        As in `score`.
 
     Returns
     -------
@@ -125,10 +124,8 @@ def explain_saved(run: SavedRecord, position: int, model: WellModel) -> Explanat
 
 
 def _stored(table: pd.DataFrame) -> bytes:
-    positions = pd.Index(np.arange(len(table)), name=_POSITION)
-    return table.set_axis(positions).to_parquet(
-        index=True, compression="zstd", row_group_size=_ROWS_READ_AT_ONCE
-    )
+    numbered = table.set_axis(pd.Index(np.arange(len(table)), name=_POSITION))
+    return numbered.to_parquet(index=True, compression="zstd", row_group_size=_ROWS_READ_AT_ONCE)
 
 
 def _stored_row(run: SavedRecord, name: str, position: int) -> pd.DataFrame:

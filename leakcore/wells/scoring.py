@@ -146,9 +146,8 @@ def score(
     >>> wells.score(reading)["balanced_probability"].is_monotonic_decreasing
     True
     """
-    scores = score_wells(
-        reading, model, realizations=realizations, seed=seed, progress=portion(progress, 0, 0.9)
-    )
+    scoring = portion(progress, 0, 0.9)
+    scores = score_wells(reading, model, realizations=realizations, seed=seed, progress=scoring)
     progress(0.9, "Ranking")
     return scores.frame(scores.ranking())
 
@@ -226,12 +225,10 @@ def _exact(figures: np.ndarray) -> np.ndarray:
 
 def _too_few_properties(name: str, model: WellModel, table: pd.DataFrame) -> str:
     lacking = [feature.label for feature in model.features if table[feature.name].isna().all()]
-    hint = (
-        f" The file lacks: {'; '.join(lacking)}. Add such columns, or say which they are." if lacking else ""
-    )
+    hint = f" The file lacks: {'; '.join(lacking)}. Add such columns, or say which they are."
     return (
         f"{name} has too few well properties to score: no well has {fewest_properties(model.preparation)} "
-        f"or more of those that the model uses.{hint}"
+        f"or more of those that the model uses.{hint if lacking else ''}"
     )
 
 

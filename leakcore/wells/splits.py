@@ -103,9 +103,8 @@ def training_set_of(reading: Reading, requested: Sequence[str] = ()) -> Training
     kept = tuple(f for f in features if table[f.name].notna().any() or (by_place and f.name == DENSITY))
     if len(kept) > MOST_FEATURES:
         raise LeakcoreError(f"A model takes at most {MOST_FEATURES} features, not {len(kept):,}.")
-    return TrainingSet(
-        kept, table, serious, (labels != NO_LEAK).to_numpy(bool), groups, by_place, tuple(unused)
-    )
+    leaked = (labels != NO_LEAK).to_numpy(bool)
+    return TrainingSet(kept, table, serious, leaked, groups, by_place, tuple(unused))
 
 
 def _check_labels(name: str, serious: np.ndarray, groups: np.ndarray) -> None:

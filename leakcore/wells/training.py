@@ -87,9 +87,8 @@ def train(
     settings = settings or TrainSettings()
     wells, seed = training_wells(reading, settings), settings.seed
     ratio = chosen_ratio(wells, settings, portion(progress, 0, 0.3))
-    held_out = cross_validate(
-        wells, folds(wells, seed), settings.members, ratio, seed, portion(progress, 0.3, 0.7)
-    )
+    validating = portion(progress, 0.3, 0.7)
+    held_out = cross_validate(wells, folds(wells, seed), settings.members, ratio, seed, validating)
     preparation = Preparation.fit(wells, knots)
     vote = _fit_vote(wells, preparation, settings, ratio, portion(progress, 0.7, 1))
     card = Card(
@@ -120,9 +119,8 @@ def _fit_vote(
 
     def fit(fold: int) -> list[Voter]:
         train_rows, seed = parts[fold][0], subseed(settings.seed, "final", fold)
-        return fit_voters(
-            realized.inputs(fold)[train_rows], wells.serious[train_rows], settings.members, ratio, seed
-        )
+        inputs, serious = realized.inputs(fold)[train_rows], wells.serious[train_rows]
+        return fit_voters(inputs, serious, settings.members, ratio, seed)
 
     fitted = map_in_threads(fit, range(len(parts)), progress, "Fitting the model")
     return Vote.of([voter for voters in fitted for voter in voters])

@@ -112,9 +112,6 @@ def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
     """Score a saved run again, from its record alone."""
     progress(0, "Reading the samples")
     reading, wells = run.inputs().read(read_samples), run.attachment(_WELLS)
-    return score(
-        reading,
-        load_model(run.model_path),
-        wells=None if wells is None else pd.read_parquet(io.BytesIO(wells)),
-        radius_km=run.settings.get("radius_km", RADIUS_KM),
-    )
+    places = None if wells is None else pd.read_parquet(io.BytesIO(wells))
+    radius_km = run.settings.get("radius_km", RADIUS_KM)
+    return score(reading, load_model(run.model_path), wells=places, radius_km=radius_km)

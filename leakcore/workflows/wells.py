@@ -148,10 +148,6 @@ def plan_among(
     chosen : Filter
         Its conditions on the score are dropped: a plan goes by rank anyway, and its audit must be fair.
 
-    Returns
-    -------
-    Plan
-
     Examples
     --------
     >>> from leakcore.workflows.lists import Threshold

@@ -87,18 +87,9 @@ def plan_controls(run: SavedRecord, results: pd.DataFrame) -> Controls:
         water, km, kept = _water(run)
     with st.popover("Add or exclude", icon=":material/edit_location_alt:"):
         orders = _orders(run)
+    pinned, excluded = orders["must_visit"], orders["excluded"]
     settings = PlanSettings(
-        visits,
-        size,
-        audit / 100,
-        cap,
-        orders["must_visit"],
-        orders["excluded"],
-        skip,
-        km,
-        min(kept, visits),
-        leak_rate,
-        seed,
+        visits, size, audit / 100, cap, pinned, excluded, skip, km, min(kept, visits), leak_rate, seed
     )
     return Controls(settings, water)
 
@@ -187,9 +178,8 @@ def order_form(run: SavedRecord, well: str | None, key: str) -> None:
                 pressed = [kind for kind, label in ORDERS.items() if st.form_submit_button(label)]
         if pressed:
             with text.reported():
-                records.set_order(
-                    workspace(), run.synthetic, find_well(results_of(run), typed), pressed[0], reason
-                )
+                found = find_well(results_of(run), typed)
+                records.set_order(workspace(), run.synthetic, found, pressed[0], reason)
                 st.rerun()
 
 
@@ -218,14 +208,8 @@ def plan_download(plan: Plan, run: SavedRecord, scope: str) -> None:
     """The crews' list in every format."""
     facts = sheet.about(plan, about(run, run.summary) | {"Chosen among": scope})
     stem = "synthetic_field_plan" if plan.synthetic else "field_plan"
-    download_menu(
-        sheet.crew_table(plan),
-        stem,
-        key="plan.download",
-        about=facts,
-        layout=sheet.LAYOUT,
-        extensions=_EXCEL_FIRST,
-    )
+    table = sheet.crew_table(plan)
+    download_menu(table, stem, key="plan.download", about=facts, layout=sheet.LAYOUT, extensions=_EXCEL_FIRST)
 
 
 def show_map(plan: Plan, picked: Selection, height: int) -> None:
@@ -304,7 +288,6 @@ def show_list(plan: Plan, picked: Selection) -> None:
 
 def show_cautions(plan: Plan) -> None:
     """What to know before sending the list out, unless the page says so elsewhere."""
-    if cautions := [
-        each for each in sheet.cautions(plan) if each not in (sheet.SYNTHETIC, sheet.NO_LEAK_RATE)
-    ]:
+    said = (sheet.SYNTHETIC, sheet.NO_LEAK_RATE)
+    if cautions := [each for each in sheet.cautions(plan) if each not in said]:
         text.warning("\n".join(cautions))

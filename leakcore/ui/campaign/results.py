@@ -21,6 +21,7 @@ from leakcore.wells.reading.fields import LABELS
 from leakcore.wells.splits import IF_IT_LEAKS
 
 _CONFLICTS_AT_ONCE = 10
+_TABLES = (".xlsx", ".csv")
 
 
 def _percent(label: str) -> object:
@@ -74,14 +75,11 @@ def show_rates(results: pd.DataFrame) -> None:
         st.markdown(f"**Hit rate against prediction: {text.plain(model)}**")
         columns = {"group": "Group", "tier": "Tier", "visited": "Tested"}
         columns |= {"wells": "Leaking"} if meaning == IF_IT_LEAKS else {}
+        columns |= {"serious": "Serious", "rate": "Found (95% interval)"}
         left, right = st.columns([3, 2])
         with left:
-            figures = {
-                "serious": "Serious",
-                "rate": "Found (95% interval)",
-                "predicted": _percent("Predicted"),
-            }
-            ranked_table(_with_interval(rows), columns | figures, key=f"results_hits_{number}")
+            shown = columns | {"predicted": _percent("Predicted")}
+            ranked_table(_with_interval(rows), shown, key=f"results_hits_{number}")
             if meaning == IF_IT_LEAKS:
                 st.caption(
                     'This model predicts "serious, if it leaks", so it is judged on the wells that leaked.'
@@ -93,12 +91,8 @@ def show_rates(results: pd.DataFrame) -> None:
                     if rows["predicted"].notna().any()
                     else "The bar is the 95% interval. The model made no prediction for these wells."
                 )
-                chart(
-                    hit_rate_chart(rows),
-                    reading,
-                    key=f"results_chart_{number}",
-                    height=110 + 44 * int((rows["wells"] > 0).sum()),
-                )
+                height = 110 + 44 * int((rows["wells"] > 0).sum())
+                chart(hit_rate_chart(rows), reading, key=f"results_chart_{number}", height=height)
     st.markdown("**Leak rate**")
     columns = {"group": "Group", "tested": "Tested", "leaking": "Leaking", "rate": "Leak rate (95% interval)"}
     with st.columns([3, 2])[0]:
@@ -122,9 +116,7 @@ def show_records(ledger: Ledger, synthetic: bool) -> None:
         "file": "File",
     }
     results = ledger.results.drop(columns="well_key").assign(synthetic=synthetic)
-    download_menu(
-        results, "field_results", key="results.download", extensions=(".xlsx", ".csv"), primary=False
-    )
+    download_menu(results, "field_results", key="results.download", extensions=_TABLES, primary=False)
     ranked_table(results, columns, key="results_list")
     st.markdown("**Files**")
     for name, sha256, count in ledger.files.to_numpy():
@@ -156,22 +148,15 @@ def show_comparison(run: SavedRecord, tested: list[str]) -> None:
             width=560,
         )
         visits = st.number_input("Length of the list", 1, MAX_VISITS, 40, key="compare.visits", width=150)
-        compared = _compared(
-            str(runs[chosen].folder), str(run.folder), visits, "\n".join(tested), runs[chosen], run
-        )
+        before = runs[chosen]
+        compared = _compared(str(before.folder), str(run.folder), visits, "\n".join(tested), before, run)
         st.space("stretch")
         about = {"Before": runs[chosen].label, "After": run.label, "Length of the list": visits}
         download_menu(
-            compared,
-            "comparison",
-            key="compare.download",
-            about=about,
-            extensions=(".xlsx", ".csv"),
-            primary=False,
+            compared, "comparison", key="compare.download", about=about, extensions=_TABLES, primary=False
         )
-    counts = ", ".join(
-        f"{count:,} {change}" for change, count in compared["change"].value_counts(sort=False).items()
-    )
+    changes = compared["change"].value_counts(sort=False)
+    counts = ", ".join(f"{count:,} {change}" for change, count in changes.items())
     text.caption(
         f"From {runs[chosen].model_name} to {run.model_name}: {counts}. Wells with a field result are "
         "on neither list, and a blank rank means that the run lacks the well."

@@ -90,11 +90,8 @@ def _nearby(samples: Reading) -> dict[str, Any] | None:
     """Ask for wells. None while a file of them is awaited, so that it is never left out unnoticed."""
     runs = {run.id: run for run in workspace().runs(WELLS) if samples.synthetic or not run.synthetic}
     with st.container(horizontal=True):
-        source = st.selectbox(
-            "Wells",
-            [_NO_WELLS, *runs, _NEW_WELLS],
-            format_func=lambda at: runs[at].label if at in runs else at,
-        )
+        sources = [_NO_WELLS, *runs, _NEW_WELLS]
+        source = st.selectbox("Wells", sources, format_func=lambda at: runs[at].label if at in runs else at)
         radius_km = st.number_input("Nearby means within (km)", 0.1, 500.0, RADIUS_KM, 1.0, "%.1f", width=200)
     text.caption(f"Only wells spudded before a sample was taken count, and those with no date. {CAUTION}")
     wells = reading_of(runs[source], read_wells) if source in runs else None
@@ -115,9 +112,8 @@ def _screen(uploaded: Uploaded, nearby: dict[str, Any] | None) -> None:
     for warning in model_warnings(model.card, reading):
         text.warning(warning)
     if st.button("Screen samples", type="primary", disabled=jobs.running(_JOB) or not nearby) and nearby:
-        jobs.start(
-            _JOB, "Screening", lambda _: score_and_save(into, inputs, model, reading=reading, **nearby)
-        )
+        work = partial(score_and_save, into, inputs, model, reading=reading, **nearby)
+        jobs.start(_JOB, "Screening", lambda _: work())
 
 
 def _train(uploaded: Uploaded, nearby: dict[str, Any] | None) -> None:

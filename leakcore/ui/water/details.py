@@ -36,17 +36,13 @@ def verdict(sample: pd.Series, picked: Selection) -> None:
         methane = "not measured" if pd.isna(sample["CH4"]) else f"{sample['CH4']:g} mg/L"
         if sample["CH4_censored"]:
             methane = f"below {methane}"
-        show = {statuses.IMMEDIATE: text.error, statuses.WARNING: text.warning}.get(
-            sample["hazard"], text.info
-        )
+        alerts = {statuses.IMMEDIATE: text.error, statuses.WARNING: text.warning}
+        show = alerts.get(sample["hazard"], text.info)
         show(f"Methane {methane}. Hazard: {sample['hazard']}.")
         if pairs := sample["pairs_voting"]:
             reading = _VOTED.format(low=round(sample["likelihood"] * pairs), pairs=pairs)
-            chart(
-                figures.vote_figure(sample),
-                f"{reading} {_PAIR} This is a vote, not a probability.",
-                key="vote",
-            )
+            reading += f" {_PAIR} This is a vote, not a probability."
+            chart(figures.vote_figure(sample), reading, key="vote")
         if sample["status"] == statuses.NATURAL:
             text.caption("New gas in sodium-rich or sulfate-poor water is often missed: check its history.")
         elif sample["status"] == statuses.BELOW:

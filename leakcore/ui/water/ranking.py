@@ -10,25 +10,12 @@ from leakcore.tables.formats import Layout
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import model_of, results_of
 from leakcore.ui.widgets.tables import download_menu
-from leakcore.ui.widgets.toolbar import (
-    controls_key,
-    passing,
-    search_and_filters,
-    threshold_control,
-)
+from leakcore.ui.widgets.toolbar import controls_key, passing, search_and_filters, threshold_control
 from leakcore.water import statuses
 from leakcore.water.model import load_model
 from leakcore.water.proximity import CAUTION
 from leakcore.water.scoring import cautions, meanings
-from leakcore.workflows.lists import (
-    SAMPLE_NAMES,
-    Condition,
-    Filter,
-    NearWells,
-    OneOf,
-    Threshold,
-    about,
-)
+from leakcore.workflows.lists import SAMPLE_NAMES, Condition, Filter, NearWells, OneOf, Threshold, about
 
 _HIGH = OneOf("hazard", (statuses.IMMEDIATE, statuses.WARNING), "10 mg/L of methane or more")
 _config = st.column_config
@@ -95,11 +82,8 @@ def overview(run: SavedRecord) -> None:
     with st.card("What was found", caption=text.plain(f"Model: {card.name}"), key="overview"):
         with st.container(horizontal=True):
             st.metric("Likely anomalous", f"{likely.sum():,}", help="Samples at a likelihood of 0.8 or more.")
-            st.metric(
-                "Immediate action",
-                f"{(samples['hazard'] == statuses.IMMEDIATE).sum():,}",
-                help="Samples with 28 mg/L of methane or more, which is a hazard even if it is natural.",
-            )
+            hazard = "Samples with 28 mg/L of methane or more, which is a hazard even if it is natural."
+            st.metric("Immediate action", f"{(samples['hazard'] == statuses.IMMEDIATE).sum():,}", help=hazard)
         for caution in cautions(samples, card):
             text.warning(caution)
         text.caption(statuses.LIMITS)

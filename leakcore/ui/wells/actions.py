@@ -58,23 +58,12 @@ def _rank(uploaded: Uploaded, *, primary: bool) -> None:
             "Rank wells", type="primary" if primary else "secondary", disabled=jobs.running(JOB)
         )
         with st.popover("Settings", type="tertiary", key="upload.scoring"):
-            realizations = st.number_input(
-                "Realizations",
-                1,
-                MAX_REALIZATIONS,
-                100,
-                help="How many times each well's gaps are filled in.",
-            )
+            hint = "How many times each well's gaps are filled in."
+            realizations = st.number_input("Realizations", 1, MAX_REALIZATIONS, 100, help=hint)
             seed = _seed("upload.scoring.seed")
-
-    def work(progress: Progress) -> SavedRecord:
-        inputs, reading = uploaded.inputs, uploaded.reading
-        return score_and_save(
-            into, inputs, model, realizations=realizations, seed=seed, reading=reading, progress=progress
-        )
-
     if clicked:
-        jobs.start(JOB, "Ranking", work)
+        work = partial(score_and_save, into, uploaded.inputs, model, realizations=realizations, seed=seed)
+        jobs.start(JOB, "Ranking", lambda progress: work(reading=uploaded.reading, progress=progress))
 
 
 def _train(uploaded: Uploaded) -> None:

@@ -50,8 +50,7 @@ def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: flo
     explanation = explanation_of(run, well)
     rank = "" if explanation is None else f"Rank {well['rank']:,} of {run.rows:,}"
     card = st.card(text.plain(well["well_id"]), key="well")
-    with card.header_extras:
-        st.button("Close", on_click=picked.clear, type="tertiary", icon=":material/close:")
+    card.header_extras.button("Close", on_click=picked.clear, type="tertiary", icon=":material/close:")
     with card, st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(legend_html({well["tier"]: TIER_STYLES[well["tier"]]}, {}), width="content")
@@ -70,10 +69,8 @@ def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: flo
         figure = realization_histogram(explanation.probabilities, threshold)
         chart(figure, _spread(well, explanation), key="histogram")
         if pd.notna(well["reasons"]) and well["reasons"]:
-            reasons = (
-                f"- {text.plain(reason[:1].upper() + reason[1:])}" for reason in well["reasons"].split("; ")
-            )
-            st.markdown("\n".join(["**Main reasons**", *reasons]))
+            reasons = (reason[:1].upper() + reason[1:] for reason in well["reasons"].split("; "))
+            st.markdown("\n".join(["**Main reasons**", *(f"- {text.plain(reason)}" for reason in reasons)]))
         if len(explanation.narrowing) and explanation.narrowing.iloc[0] > 0:
             record, share = next(explanation.narrowing.items())
             st.markdown(f"**Look up first:** {text.plain(record)} ({share:.0%} of the spread)")
@@ -84,9 +81,8 @@ def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: flo
 def _results(run: SavedRecord, well: pd.Series) -> None:
     found = field_results(run).results
     said = [f"**Test result:** {well['label']}."] if pd.notna(well.get("label")) else []
-    said += [
-        f"**Field result:** {result}." for result in found["result"][found["well_key"] == well["well_key"]]
-    ]
+    results = found["result"][found["well_key"] == well["well_key"]]
+    said += [f"**Field result:** {result}." for result in results]
     if said:
         st.markdown(" ".join(said))
 
@@ -132,20 +128,16 @@ def evidence(run: SavedRecord, well: pd.Series) -> None:
             key="contributions",
         )
     with right, st.card("Record"):
+        share = st.column_config.ProgressColumn(
+            help="Its share of the variance of the realizations.", format="%.0f%%", min_value=0, max_value=100
+        )
         st.dataframe(
             _record(well, explanation),
             hide_index=True,
             row_height=28,
             height=350,
             placeholder="",
-            column_config={
-                "Share of spread": st.column_config.ProgressColumn(
-                    help="Its share of the variance of the realizations.",
-                    format="%.0f%%",
-                    min_value=0,
-                    max_value=100,
-                )
-            },
+            column_config={"Share of spread": share},
             key="record",
         )
         st.caption(
@@ -156,14 +148,10 @@ def evidence(run: SavedRecord, well: pd.Series) -> None:
 
 def _record(well: pd.Series, explanation: Explanation) -> pd.DataFrame:
     record = explanation.record
-    properties = pd.DataFrame(
-        {
-            "Property": record["property"],
-            "Value": record["value"],
-            "Source": record["imputed"].map({True: "Imputed", False: ""}),
-            "Share of spread": 100 * record["property"].map(explanation.narrowing).astype(float),
-        }
-    ).sort_values("Share of spread", ascending=False, kind="stable")
+    properties = record[["property", "value"]].set_axis(["Property", "Value"], axis=1)
+    properties["Source"] = record["imputed"].map({True: "Imputed", False: ""})
+    properties["Share of spread"] = 100 * record["property"].map(explanation.narrowing).astype(float)
+    properties = properties.sort_values("Share of spread", ascending=False, kind="stable")
     facts = [
         (label, f"{well[name]:.5f}" if isinstance(well[name], float) else str(well[name]), "")
         for name, label in _FACTS.items()

@@ -20,12 +20,7 @@ from leakcore.ui.map.selection import Selection
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import current_run, model_of, results_of, workspace
 from leakcore.ui.widgets.tables import download_menu
-from leakcore.ui.widgets.toolbar import (
-    controls_key,
-    passing,
-    search_and_filters,
-    threshold_control,
-)
+from leakcore.ui.widgets.toolbar import controls_key, passing, search_and_filters, threshold_control
 from leakcore.wells.calibration import (
     ALL_TIERS,
     LOW,
@@ -211,15 +206,9 @@ def _marked(folder: str, _run: SavedRecord) -> pd.DataFrame:
 def download_list(run: SavedRecord, chosen: Filter, *, primary: bool) -> None:
     """The wells as shown, with what a reader of the file needs to know about them."""
     stem = f"{PurePath(run.name).stem}_ranked"
-    download_menu(
-        results_of(run),
-        stem,
-        key="wells.download",
-        keep=passing(run, chosen),
-        about=about(run, model_of(run, load_model).card.summary(), chosen),
-        layout=Layout("Ranked wells"),
-        primary=primary,
-    )
+    facts = about(run, model_of(run, load_model).card.summary(), chosen)
+    wells, keep, layout = results_of(run), passing(run, chosen), Layout("Ranked wells")
+    download_menu(wells, stem, key="wells.download", keep=keep, about=facts, layout=layout, primary=primary)
 
 
 def overview(run: SavedRecord) -> None:

@@ -43,9 +43,8 @@ def show_blocks(blocks: Sequence[Block], key: str) -> None:
 
 
 def _show_facts(facts: Facts) -> None:
-    for column, fact in zip(
-        st.columns(len(facts.items), border=True, gap="xsmall"), facts.items, strict=True
-    ):
+    columns = st.columns(len(facts.items), border=True, gap="xsmall")
+    for column, fact in zip(columns, facts.items, strict=True):
         with column.container(gap=None):
             st.metric(text.plain(fact.label), text.plain(fact.value))
             if fact.detail:

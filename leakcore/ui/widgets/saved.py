@@ -41,16 +41,14 @@ def _entry(saved: SavedRecord) -> None:
         if saved.rows:
             text.caption(f"{counted(saved.rows, _NOUNS[saved.kind])} · {saved.model_name} · {saved.when}")
         else:
-            text.caption(
-                f"For {_NOUNS[saved.kind]}s · {saved.input_name or 'added as a file'} · {saved.when}"
-            )
+            source = saved.input_name or "added as a file"
+            text.caption(f"For {_NOUNS[saved.kind]}s · {source} · {saved.when}")
     if saved.rows and st.button("Open", key=f"open.{saved.id}"):
         open_run(saved)
         st.switch_page(_PAGES[saved.kind])
     with st.popover("Details", type="tertiary", key=f"details.{saved.id}"):
-        facts = [
-            f"{topic}: {words}" for topic, words in about(saved).items() if topic not in ("Run", "Model")
-        ]
+        topics = about(saved).items()
+        facts = [f"{topic}: {words}" for topic, words in topics if topic not in ("Run", "Model")]
         text.lines([*saved.summary, *facts])
         st.download_button(
             "Model file",

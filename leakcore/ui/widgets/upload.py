@@ -165,13 +165,8 @@ def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
     outcome = intake.outcome()
     matched = dict(outcome.matches[["header", "field"]].to_numpy()) if isinstance(outcome, Reading) else {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        header = st.selectbox(
-            "Column",
-            dict.fromkeys([*intake.headers, *matched]),
-            None,
-            key=f"{key}.column",
-            placeholder="Choose one",
-        )
+        headers = dict.fromkeys([*intake.headers, *matched])
+        header = st.selectbox("Column", headers, None, key=f"{key}.column", placeholder="Choose one")
         now = matched.get(header)
         name = st.selectbox(
             "Read as",
@@ -193,13 +188,8 @@ def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
             disabled=not units,
             width=140,
         )
-        st.button(
-            "Correct",
-            key=f"{key}.correct",
-            on_click=intake.correct,
-            args=(header, name, unit),
-            disabled=not name,
-        )
+        choice = (header, name, unit)
+        st.button("Correct", key=f"{key}.correct", on_click=intake.correct, args=choice, disabled=not name)
     _whole_file(intake, key)
 
 
@@ -218,9 +208,8 @@ def _whole_file(intake: Intake, key: str) -> None:
         if options != ReadOptions():
             st.button("Forget my corrections", key=f"{key}.forget", on_click=intake.forget)
     if options.mapping:
-        said = "; ".join(
-            f"{header.removeprefix('@')} = {target}" for header, target in options.mapping.items()
-        )
+        pairs = options.mapping.items()
+        said = "; ".join(f"{header.removeprefix('@')} = {target}" for header, target in pairs)
         text.caption(
             f"Your corrections: {said}. Columns and units are remembered for files with these headers."
         )
@@ -256,11 +245,8 @@ def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
     with right, st.card("Missing values"):
         shares = blank_shares(reading.data, fields)
         if shares.any():
-            chart(
-                missing_figure(shares),
-                "Fields that are complete, or that the file lacks altogether, have no bar.",
-                key=f"{key}.gaps",
-            )
+            hint = "Fields that are complete, or that the file lacks altogether, have no bar."
+            chart(missing_figure(shares), hint, key=f"{key}.gaps")
         else:
             st.caption("No field that the file gives has a blank.")
     if len(reading.problems):
@@ -274,9 +260,8 @@ def _columns(reading: Reading, fields: Sequence[Field]) -> pd.DataFrame:
         (header, labels.get(name, name), f"{unit} (assumed)" if assumed else unit)
         for header, name, unit, assumed in matches[["header", "field", "unit", "assumed"]].to_numpy()
     ]
-    rows += [
-        (header, "(kept as it is)", "") for header in reading.own if header not in set(matches["header"])
-    ]
+    matched = set(matches["header"])
+    rows += [(header, "(kept as it is)", "") for header in reading.own if header not in matched]
     return pd.DataFrame(rows, columns=["Your column", "Read as", "Unit"])
 
 

@@ -54,11 +54,6 @@ TOLERATED_IMBALANCE = 0.05
 """Sensitivity and specificity this close count as met."""
 
 
-def grid_steps(name: str) -> tuple[int, ...]:
-    """The powers of the classifier's factor in `PARAM_GRID` to try. 0 is its default."""
-    return (0, -1, 1) if name in PARAM_GRID else (0,)
-
-
 def fit_classifier(
     name: str, step: int, members: Sequence[str], inputs: np.ndarray, serious: np.ndarray, seed: int
 ) -> tuple[Predictor, str]:
@@ -165,7 +160,7 @@ def compare_classifiers(
             inputs, serious = (balanced if resampled else plain)[number]
             return fit_classifier(name, step, members, inputs, serious, prepared[number].seed)
 
-        tried = {step: fit(0, step) for step in grid_steps(name)}
+        tried = {step: fit(0, step) for step in ((0, -1, 1) if name in PARAM_GRID else (0,))}
         best = max(tried, key=lambda step: auc(validation.serious, tried[step][0](unseen["validation"][0])))
         models = [tried[best][0], *(fit(number, best)[0] for number in range(1, len(prepared)))]
         votes = {"training": np.empty((1, len(training)))}
@@ -188,14 +183,8 @@ def _metrics(
     """From each fold model's probabilities, (models, wells)."""
     flagged, scores = (votes > 0.5).mean(axis=0) > 0.5, votes.mean(axis=0)
     area = mean_auc(wells, [scores])
-    row = {
-        **about,
-        **confusion(wells.serious, flagged),
-        "auc": area.value,
-        "low": area.low,
-        "high": area.high,
-    }
-    return row, roc(wells.serious, scores)
+    interval = {"auc": area.value, "low": area.low, "high": area.high}
+    return about | confusion(wells.serious, flagged) | interval, roc(wells.serious, scores)
 
 
 @dataclass(frozen=True)
@@ -246,9 +235,8 @@ def compare_choices(
 
     def predict(fold: PreparedFold) -> np.ndarray:
         voters = fit_voters(fold.train.inputs(), fold.serious, list(MEMBERS), ratio, fold.seed)
-        return np.column_stack(
-            [Vote.of([each]).cast(fold.test).probabilities.mean(axis=1) for each in voters]
-        )
+        votes = [Vote.of([each]).cast(fold.test) for each in voters]
+        return np.column_stack([vote.probabilities.mean(axis=1) for vote in votes])
 
     prepared = prepare_folds(wells, folds(wells, seed), seed, portion(progress, 0, 0.1))
     predictions = map_in_threads(predict, prepared, portion(progress, 0.1, 1), "Trying other members")
@@ -261,11 +249,8 @@ def compare_choices(
     others = []
     for candidate in candidates:
         scores = alone[list(candidate)].mean(axis=1).to_numpy()
-        others.append(
-            Choice(
-                candidate, auc(held_out.serious, scores), auc_gain(held_out, [scores], [own], len(candidates))
-            )
-        )
+        gain = auc_gain(held_out, [scores], [own], len(candidates))
+        others.append(Choice(candidate, auc(held_out.serious, scores), gain))
     others.sort(key=lambda choice: -choice.auc)
     return Choices(auc(held_out.serious, own), tuple(others), _imbalance(held_out.serious, own > 0.5))
 

@@ -181,16 +181,11 @@ def on_skill(skill: Skill) -> list[Finding]:
     """Whether the model beats chance, and whether it beats age."""
     found = []
     if skill.auc.low <= 0.5:
-        text = (
-            f"The model is not clearly better than picking wells at random: AUC {skill.auc}, where chance "
-            "is 0.50."
-        )
-        found.append(Finding(text, "warning"))
+        verdict = "The model is not clearly better than picking wells at random"
+        found.append(Finding(f"{verdict}: AUC {skill.auc}, where chance is 0.50.", "warning"))
     if skill.over_age is None:
-        return [
-            *found,
-            Finding(f"AUC {skill.auc} on held-out wells. The file has no ages to compare it with."),
-        ]
+        text = f"AUC {skill.auc} on held-out wells. The file has no ages to compare it with."
+        return [*found, Finding(text)]
     figures = (
         f"AUC {skill.auc} against {skill.age_auc} for age alone, a difference of {signed(skill.over_age)}."
     )
@@ -249,11 +244,8 @@ def on_choices(choices: Choices, ratio: float, crossing: float | None) -> list[F
     if choices.unbalanced:
         side, way = ("above", "lower") if choices.imbalance.value > 0 else ("below", "higher")
         remedy = f"They meet near {crossing:g}." if crossing else f"They meet at a {way} ratio."
-        text = (
-            f"At a ratio of {ratio:g}, sensitivity is {abs(choices.imbalance.value):.2f} {side} specificity."
-        )
-        found.append(
-            Finding(f"{text} {remedy} The ratio moves the tiers far more than the ranking.", "warning")
-        )
+        gap = f"At a ratio of {ratio:g}, sensitivity is {abs(choices.imbalance.value):.2f} {side} specificity"
+        text = f"{gap}. {remedy} The ratio moves the tiers far more than the ranking."
+        found.append(Finding(text, "warning"))
     settled = "No other member or pair of members, and no other ratio, wins by more than its noise."
     return found or [Finding(settled, "good")]

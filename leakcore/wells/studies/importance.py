@@ -77,10 +77,8 @@ def _permutation_importance(
     def predict(fold: PreparedFold) -> np.ndarray:
         """(features + 1, shuffles, wells): with each feature shuffled in turn, and last with none."""
         vote = Vote.of(fit_voters(fold.train.inputs(), fold.serious, members, ratio, fold.seed))
-        scores, random = (
-            np.empty((width + 1, PERMUTATIONS, len(fold.test_rows))),
-            stream(fold.seed, "shuffle"),
-        )
+        scores = np.empty((width + 1, PERMUTATIONS, len(fold.test_rows)))
+        random = stream(fold.seed, "shuffle")
         for shuffle in range(PERMUTATIONS):
             intact = to_levels(fold.test.inputs(shuffle))
             for feature in range(width + 1):
@@ -92,8 +90,7 @@ def _permutation_importance(
         return scores
 
     prepared = prepare_folds(wells, folds(wells, seed), seed, portion(progress, 0, 0.2))
-    scores = np.concatenate(
-        map_in_threads(predict, prepared, portion(progress, 0.2, 1), "Shuffling features"), axis=2
-    )
+    by_fold = map_in_threads(predict, prepared, portion(progress, 0.2, 1), "Shuffling features")
+    scores = np.concatenate(by_fold, axis=2)
     held_out = wells.take(np.concatenate([fold.test_rows for fold in prepared]))
     return pd.DataFrame([auc_gain(held_out, list(scores[-1]), list(runs), width) for runs in scores[:-1]])

@@ -77,9 +77,8 @@ def study_imputation(wells: TrainingSet, seed: int = 0) -> ImputationStudy:
     recorded, filled = _measurements(wells, preparation, seed)
     titles = {f.name: f"{f.label} ({f.unit})" if f.unit else f.label for f in wells.features}
     imputed = recorded.isna() & filled.notna()
-    gappy = [
-        name for name, count in imputed.sum().sort_values(ascending=False, kind="stable").items() if count
-    ]
+    counts = imputed.sum().sort_values(ascending=False, kind="stable")
+    gappy = [name for name, count in counts.items() if count]
     return ImputationStudy(
         before.corr(min_periods=_FEWEST_IN_A_PAIR).round(3),
         after.corr().round(3),

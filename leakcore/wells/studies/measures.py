@@ -90,9 +90,8 @@ def gains(wells: TrainingSet, runs: Runs, seed: int = 0) -> pd.DataFrame:
     def curve(weights: np.ndarray) -> np.ndarray:
         curves = []
         for place in places:
-            visited, found = (
-                np.bincount(place + 1, each).cumsum() for each in (weights, weights * wells.serious)
-            )
+            visited = np.bincount(place + 1, weights).cumsum()
+            found = np.bincount(place + 1, weights * wells.serious).cumsum()
             curves.append(np.interp(VISITED, visited / visited[-1], found / found[-1]))
         return np.mean(curves, axis=0)
 
@@ -184,6 +183,5 @@ def at_most(wells: TrainingSet, rows: int, seed: int) -> TrainingSet:
     if len(wells) <= rows:
         return wells
     share = rows / len(wells)
-    return wells.take(
-        np.flatnonzero(stratified_group_split(wells, (share, 1 - share), stream(seed, "sample")) == 0)
-    )
+    parts = stratified_group_split(wells, (share, 1 - share), stream(seed, "sample"))
+    return wells.take(np.flatnonzero(parts == 0))

@@ -78,23 +78,17 @@ def sweep_ratios(
 
     def before(ratio: float) -> dict[str, float]:
         inputs, serious = resample(completed, wells.serious, ratio, stream(seed, "resample"))
-        scores, parts = (
-            np.zeros(len(serious)),
-            StratifiedKFold(FOLDS, shuffle=True, random_state=subseed(seed)),
-        )
+        scores = np.zeros(len(serious))
+        parts = StratifiedKFold(FOLDS, shuffle=True, random_state=subseed(seed))
         for train, test in parts.split(inputs, serious):
             for member in members:
                 unfitted = estimator(member, len(train), subseed(seed, member), SWEEP_TREES)
                 scores[test] += unfitted.fit(inputs[train], serious[train]).predict_proba(inputs[test])[:, 1]
         return _rates(serious, scores / len(members))
 
-    tables = [
-        pd.DataFrame(
-            map_in_threads(work, RATIOS, portion(progress, *ends), "Sweeping the ratio"), index=RATIOS
-        )
-        for work, ends in ((within, (0.03, 0.6)), (before, (0.6, 1)))
-    ]
-    return Sweep(len(wells), *tables)
+    right = map_in_threads(within, RATIOS, portion(progress, 0.03, 0.6), "Sweeping the ratio")
+    wrong = map_in_threads(before, RATIOS, portion(progress, 0.6, 1), "Sweeping the ratio")
+    return Sweep(len(wells), pd.DataFrame(right, index=RATIOS), pd.DataFrame(wrong, index=RATIOS))
 
 
 def compare_dropping(
@@ -138,20 +132,13 @@ def compare_dropping(
         map_in_threads(drop_gappiest, prepared, portion(progress, 0.3, 0.65), "Dropping the gappiest rows")
     )
     rows = {}
-    for rule, scores in zip(
-        RULES, (out_of_fold(prepared, members, ratio, portion(progress, 0.65, 1)), papers), strict=True
-    ):
+    at_random = out_of_fold(prepared, members, ratio, portion(progress, 0.65, 1))
+    for rule, scores in zip(RULES, (at_random, papers), strict=True):
         area, calibrated = mean_auc(wells, [scores]), Calibration.fit(scores, wells.serious)(scores)
-        rows[rule] = {
-            **_rates(wells.serious, scores),
-            "low": area.low,
-            "high": area.high,
-            **halves(calibrated),
-        }
-    counts = {"gappy": (gaps > cut).sum(), "complete": (gaps <= cut).sum(), "cut": cut}
-    return pd.DataFrame.from_dict(
-        {**rows, "observed": halves(wells.serious), "wells": counts}, orient="index"
-    )
+        rows[rule] = _rates(wells.serious, scores) | {"low": area.low, "high": area.high} | halves(calibrated)
+    rows["observed"] = halves(wells.serious)
+    rows["wells"] = {"gappy": (gaps > cut).sum(), "complete": (gaps <= cut).sum(), "cut": cut}
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def _rates(serious: np.ndarray, scores: np.ndarray) -> dict[str, float]:

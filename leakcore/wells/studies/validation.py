@@ -98,12 +98,10 @@ def validate(
     """
     repeats = _REPEATS if len(wells) < _MANY_WELLS else 1
     seeds = [seed, *(subseed(seed, "repeat", number) for number in range(1, repeats))]
-    runs = [
-        cross_validate(
-            wells, folds(wells, own), members, ratio, own, portion(progress, n / repeats, (n + 1) / repeats)
-        )
-        for n, own in enumerate(seeds)
-    ]
+    runs = []
+    for n, own in enumerate(seeds):
+        bar = portion(progress, n / repeats, (n + 1) / repeats)
+        runs.append(cross_validate(wells, folds(wells, own), members, ratio, own, bar))
     rates = confusion(np.tile(wells.serious, repeats), np.concatenate(runs) > 0.5)
     skill, ages = Skill.of(wells, runs), wells.ages
     return Validation(
@@ -168,9 +166,8 @@ def validate_by_region(
     if len(wells.table[["latitude", "longitude"]].dropna().drop_duplicates()) < 2 * _FEWEST_OF_A_CLASS:
         return Transfer(None, "Too few of the wells have a location of their own.")
     numbers = regions(wells)
-    parts = [
-        (np.flatnonzero(numbers != n), np.flatnonzero(numbers == n)) for n in np.unique(numbers[numbers >= 0])
-    ]
+    blocks = np.unique(numbers[numbers >= 0])
+    parts = [(np.flatnonzero(numbers != n), np.flatnonzero(numbers == n)) for n in blocks]
     method = f"Each of {len(parts)} blocks of the map, with equally many wells, is predicted from the others."
     return _transfer(wells, parts, method, "Holding out a block of the map", members, ratio, seed, progress)
 
@@ -211,9 +208,8 @@ def validate_forward(
         f"The {len(earlier):,} tests up to {day} predict the wells first tested later. "
         "Properties are as the file gives them, not as they stood on that day."
     )
-    return _transfer(
-        wells, [(earlier, later)], method, f"Dividing the tests at {day}", members, ratio, seed, progress
-    )
+    where = f"Dividing the tests at {day}"
+    return _transfer(wells, [(earlier, later)], method, where, members, ratio, seed, progress)
 
 
 def _transfer(
@@ -230,8 +226,7 @@ def _transfer(
     for rows in (test, *(train for train, _ in parts)):
         groups, serious = wells.groups[rows], wells.serious[rows]
         if min(len(np.unique(groups[side])) for side in (serious, ~serious)) < _FEWEST_OF_A_CLASS:
-            return Transfer(
-                None, f"{where} leaves fewer than {_FEWEST_OF_A_CLASS} wells of a class on one side."
-            )
+            reason = f"{where} leaves fewer than {_FEWEST_OF_A_CLASS} wells of a class on one side."
+            return Transfer(None, reason)
     scores = cross_validate(wells, parts, members, ratio, seed, progress)
     return Transfer(Skill.of(wells.take(test), [scores]), method)
