@@ -86,9 +86,8 @@ def synthetic_samples(n: int = SAMPLES, seed: int = 0) -> SyntheticSamples:
     impacted = day >= onset[site]
 
     chemistry = _chemistry(random, site, age, impacted)
-    natural = np.exp(
-        -3.6 + 6.7 * np.minimum(age * 1.2, 1) + (1.5 - age.clip(0, 1)) * random.normal(size=sites)[site]
-    )
+    spread = (1.5 - age.clip(0, 1)) * random.normal(size=sites)[site]
+    natural = np.exp(-3.6 + 6.7 * np.minimum(age * 1.2, 1) + spread)
     methane = np.minimum(natural, 60) * random.lognormal(0, 0.2, n)
     methane += impacted * (10 + random.lognormal(2.2, 0.7, n))
     investigated = (random.random(sites) < 0.75)[site]
@@ -106,9 +105,8 @@ def synthetic_samples(n: int = SAMPLES, seed: int = 0) -> SyntheticSamples:
     chemistry["CH4"] = methane
     for name, analyte in ANALYTES.items():
         lost = random.random(n) < (0.1 if name in ("Temp", "Turbidity", "TDS") else 0.01)
-        table[f"{name} ({analyte.unit})" if analyte.unit else name] = _reported(
-            chemistry[name].mask(lost), name
-        )
+        header = f"{name} ({analyte.unit})" if analyte.unit else name
+        table[header] = _reported(chemistry[name].mask(lost), name)
     table = table.assign(label=label, region=np.array(list(_REGIONS))[region[site]], synthetic=True)
     return SyntheticSamples(table, impacted)
 

@@ -40,16 +40,13 @@ _GRADES = ("H040", "J055", "K055", "L080", "N080", "P110")
 _STATUSES = ("Issued", "Amended", "Suspension", "Abandoned", "RecCertified")
 _PLUGS = ("Plate", "Cement And Plate", "Other")
 _PRODUCTION = ("cumulative_gas_e3m3", "cumulative_oil_m3", "cumulative_water_m3", "production_months")
+_PRODUCTION_CASING = tuple(f"production_casing_{x}" for x in ("depth_m", "size_mm", "weight_kg_m", "grade"))
 
 # Fields that go missing together, the log-odds that they do, and how fast that rises with age.
 _GAPS = (
     (("surface_casing_weight_kg_m", "surface_casing_grade"), -1.3, 0.9),
     (("production_casing_weight_kg_m", "production_casing_grade"), -1.4, 0.8),
-    (
-        tuple(f"production_casing_{part}" for part in ("depth_m", "size_mm", "weight_kg_m", "grade")),
-        -2.5,
-        0.4,
-    ),
+    (_PRODUCTION_CASING, -2.5, 0.4),
     (("surface_casing_depth_m", "surface_casing_size_mm", "surface_casing_weight_kg_m"), -4.2, 0.6),
     (("surface_casing_grade", "production_casing_grade"), -2.8, 0.5),
     (("bottom_hole_temperature_c",), -1.1, 0.0),
@@ -93,9 +90,8 @@ def synthetic_wells(n: int, seed: int = 0, *, tested: bool, leak_rate: float = 1
     age, idle = table.pop("age_months").to_numpy(), table.pop("months_since_abandonment").to_numpy()
     table.insert(0, "well_id", f"SYN-{'T' if tested else 'U'}{seed}-" + _padded(numbers + 1, 6))
     table.insert(1, "licence", _padded(2 * numbers + 1 + tested, 7))
-    table.insert(
-        2, "licensee", pd.Categorical.from_codes(random.geometric(0.15, n) % len(_LICENSEES), _LICENSEES)
-    )
+    licensees = random.geometric(0.15, n) % len(_LICENSEES)
+    table.insert(2, "licensee", pd.Categorical.from_codes(licensees, _LICENSEES))
     table["spud_date"], table["abandonment_date"] = _dates(age), _dates(idle)
     if tested:
         table["test_date"], table["label"] = _dates(random.uniform(0, np.minimum(age - 6, 120))), outcome
@@ -208,12 +204,11 @@ def _casing(
     pipes, size = np.array(_PIPES[name]), np.digitize(random.normal(width, 0.6), steps)
     strength = random.normal(strength, 0.7)
     heavy = random.normal(strength, 1.0) > 0
+    grade = np.digitize(strength, [-1.3, 0, 0.6, 1.4, 1.8])
     return {
         f"{name}_casing_size_mm": pipes[size, 0],
         f"{name}_casing_weight_kg_m": pipes[size, 1 + heavy],
-        f"{name}_casing_grade": pd.Categorical.from_codes(
-            np.digitize(strength, [-1.3, 0, 0.6, 1.4, 1.8]), _GRADES
-        ),
+        f"{name}_casing_grade": pd.Categorical.from_codes(grade, _GRADES),
     }
 
 

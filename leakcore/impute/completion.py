@@ -42,10 +42,8 @@ def complete_table(reading: Reading, realizations: int = 1, seed: int = 0) -> It
         raise LeakcoreError(f'{reading.name} already has a column "{REALIZATION}". Rename it.')
     if not numbers.notna().any(axis=None):
         raise LeakcoreError(f"{reading.name} has no column of numbers. It has {listed(reading.headers)}.")
-    if numbers.shape[1] > MAX_COLUMNS:
-        raise LeakcoreError(
-            f"{reading.name} has {numbers.shape[1]:,} numeric columns; the limit is {MAX_COLUMNS}."
-        )
+    if (width := numbers.shape[1]) > MAX_COLUMNS:
+        raise LeakcoreError(f"{reading.name} has {width:,} numeric columns; the limit is {MAX_COLUMNS}.")
     if (cells := numbers.size * check_realizations(realizations)) > MAX_CELLS:
         raise LeakcoreError(
             f"{realizations:,} realizations of {reading.name} would be {cells:,} numbers; "
@@ -65,10 +63,9 @@ def read_numbers(source: Source, options: ReadOptions | None = None) -> Reading:
     if not matches:
         raise cells.refusal(f"{cells.name} has no column of numbers.")
     columns = {match.header: _read(cells, match) for match in matches}
-    if empty := cells.empty_rows:
-        cells.notes.append(
-            f"Passed over {counted(empty, 'empty row')}. Write NA in a row that is to be filled."
-        )
+    if cells.empty_rows:
+        empty = counted(cells.empty_rows, "empty row")
+        cells.notes.append(f"Passed over {empty}. Write NA in a row that is to be filled.")
     return cells.reading(pd.DataFrame(columns, copy=False), matches)
 
 

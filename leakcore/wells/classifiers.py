@@ -126,12 +126,9 @@ def voter(member: str, fitted: Any) -> Voter:
             trees = [_tree(each, each.value[:, 0, 1] / len(grown)) for each in grown]
             return Voter(False, 0.0, no_slopes, tuple(trees))
         case "adaboost":
-            estimator_weights, grown = fitted.estimator_weights_, [each.tree_ for each in fitted.estimators_]
+            weights, grown = fitted.estimator_weights_, [each.tree_ for each in fitted.estimators_]
             signs = [np.where(each.value[:, 0, 1] > each.value[:, 0, 0], 1.0, -1.0) for each in grown]
-            trees = [
-                _tree(each, weight * sign)
-                for each, weight, sign in zip(grown, estimator_weights, signs, strict=False)
-            ]
+            trees = [_tree(grown[n], weights[n] * sign) for n, sign in enumerate(signs)]
         case _:
             grown = [each.tree_ for each in fitted.estimators_[:, 0]]
             trees = [_tree(each, fitted.learning_rate * each.value[:, 0, 0]) for each in grown]

@@ -1,6 +1,7 @@
 """A model's applicability domain (area, ranges, known categories), and the note on each well outside it."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
@@ -108,12 +109,8 @@ def _area(places: np.ndarray) -> tuple[Span, ...]:
     if not len(places):
         return ()
     per_km = 1 / KM_PER_DEGREE / np.array([1, np.cos(np.radians(np.median(places[:, 0])))])
-    south_west, north_east = np.quantile(
-        places, [_OUTLIER_SHARE, 1 - _OUTLIER_SHARE], axis=0, method="nearest"
-    )
-    near = places[
-        (np.abs(places - np.clip(places, south_west, north_east)) <= _OUTLIER_KM * per_km).all(axis=1)
-    ]
+    core = np.quantile(places, [_OUTLIER_SHARE, 1 - _OUTLIER_SHARE], axis=0, method="nearest")
+    near = places[(np.abs(places - np.clip(places, *core)) <= _OUTLIER_KM * per_km).all(axis=1)]
     lows, highs = near.min(axis=0), near.max(axis=0)
     margins = np.maximum(_AREA_MARGIN_KM * per_km, (highs - lows) * 10 / len(places))
     return tuple(map(Span, np.floor((lows - margins) * 10) / 10, np.ceil((highs + margins) * 10) / 10))
@@ -168,12 +165,9 @@ def take_notes(domain: Domain, preparation: Preparation, table: pd.DataFrame, va
 
 def _note(preparation: Preparation, facts: np.ndarray) -> str:
     if not facts[_SCORED]:
-        return (
-            f"Not scored: fewer than {fewest_properties(preparation)} of the model's properties are recorded."
-        )
-    odd = [
-        feature for feature, flag in zip(preparation.features, facts[_FIRST_FEATURE:], strict=True) if flag
-    ]
+        fewest = fewest_properties(preparation)
+        return f"Not scored: fewer than {fewest} of the model's properties are recorded."
+    odd = list(compress(preparation.features, facts[_FIRST_FEATURE:]))
     ranges = ", ".join(in_sentence(feature) for feature in odd if not feature.categorical)
     categories = ", ".join(in_sentence(feature) for feature in odd if feature.categorical)
     sentences = []

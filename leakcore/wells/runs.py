@@ -93,16 +93,13 @@ def score_and_save(
 def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
     r"""Score a run again from its record alone: its copy of the file, corrections, model and settings.
 
+    It returns the ranked table, and saves nothing.
+
     Parameters
     ----------
     run : SavedRecord
         From `score_and_save` or `Workspace.runs`.
     progress : callable, optional
-
-    Returns
-    -------
-    DataFrame
-        The ranked table. Nothing is saved.
 
     Examples
     --------

@@ -41,7 +41,7 @@ def train_and_score(
     reading: Reading | None = None,
     progress: Progress = silent,
 ) -> SavedRecord:
-    """Train on a file's tested wells, then rank all its wells. The model and the run are both kept.
+    """Train on a file's tested wells, then rank all its wells. Keeps the model, and returns the saved run.
 
     Parameters
     ----------
@@ -51,11 +51,6 @@ def train_and_score(
         Its seed also seeds the realizations.
     name : str, optional
         The model's name.
-
-    Returns
-    -------
-    SavedRecord
-        The run.
 
     Examples
     --------

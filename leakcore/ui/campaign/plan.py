@@ -247,10 +247,8 @@ def show_yield(plan: Plan, run: SavedRecord, height: int) -> None:
         if plan.meaning == IF_IT_LEAKS and plan.settings.leak_rate:
             basis = f"Leak rate {plan.settings.leak_rate}."
         skill = model_of(run, load_model).card.skill()
-        reading = (
-            f"The band is this plan's 90% interval. {basis} These are the model's own estimates. {skill}"
-        )
-        chart(yield_curve(plan), reading, key="plan_curve", height=height - 185)
+        band = f"The band is this plan's 90% interval. {basis} These are the model's own estimates."
+        chart(yield_curve(plan), f"{band} {skill}", key="plan_curve", height=height - 185)
 
 
 def show_picked(plan: Plan, run: SavedRecord, picked: Selection, *, editable: bool) -> None:

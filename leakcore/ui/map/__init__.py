@@ -72,16 +72,8 @@ def point_map(
     shaded = None
     if len(drawn) > MOST_POINTS:
         urgent, urgency = rows[by].isin(flagged).to_numpy()[drawn], flagged_as or " or ".join(flagged)
-        shaded = shading(
-            latitude,
-            longitude,
-            urgent,
-            area,
-            scale,
-            noun=f"{noun}s",
-            urgency=urgency,
-            name=f"{_CELLS} {turn}",
-        )
+        nouns, cells = f"{noun}s", f"{_CELLS} {turn}"
+        shaded = shading(latitude, longitude, urgent, area, scale, noun=nouns, urgency=urgency, name=cells)
     dotted = rows[[name, by, "latitude", "longitude"]].iloc[drawn[:POINTS_OVER_GRID] if shaded else drawn]
     picked = [selection.row] if selection and selection.row in rows.index else []
 

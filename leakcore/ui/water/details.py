@@ -88,8 +88,7 @@ def evidence(run: SavedRecord, position: int) -> None:
     scored = results_of(run)
     if scored.at[position, "pairs_voting"]:
         _pairs(model, samples, position)
-    site = site_history(scored, position)
-    if len(site) > 1:
+    if len(site := site_history(scored, position)) > 1:
         with st.card("Methane at this site"):
             chart(
                 figures.history_figure(site, position),

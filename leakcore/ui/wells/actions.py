@@ -77,9 +77,8 @@ def _train(uploaded: Uploaded) -> None:
     with st.container(horizontal=True):
         clicked = st.button("Train and rank", type="primary", disabled=jobs.running(JOB))
         with st.popover("Settings", type="tertiary", key="upload.training"):
-            members = st.multiselect(
-                "Members of the vote", MEMBERS, TrainSettings.members, MEMBERS.__getitem__
-            )
+            default = TrainSettings.members
+            members = st.multiselect("Members of the vote", MEMBERS, default, MEMBERS.__getitem__)
             ratio = ratio_box()
             features = st.multiselect("Your own columns to use as well", list(reading.own.columns))
             seed = _seed("upload.training.seed")

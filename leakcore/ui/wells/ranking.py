@@ -135,9 +135,8 @@ def _menu(run: SavedRecord, key: str) -> list[Condition]:
         help="A summary of each well's realizations. The lower quartile keeps wells that are very "
         "likely high. The upper quartile adds wells that might be.",
     )
-    if tiers := st.pills(
-        "Tiers", ALL_TIERS, selection_mode="multi", key=f"{key}.tiers", persist_state="session"
-    ):
+    tiers = st.pills("Tiers", ALL_TIERS, selection_mode="multi", key=f"{key}.tiers", persist_state="session")
+    if tiers:
         conditions.append(OneOf("tier", tuple(tiers)))
     if "licensee" in wells:
         names = _licensees(str(run.folder), wells)

@@ -148,10 +148,7 @@ def compare_classifiers(
         for name in SETS[1:]
     }
     plain = [(fold.train.inputs(), fold.serious) for fold in prepared]
-    balanced = [
-        resample(*rows, ratio, stream(fold.seed, "resample"))
-        for rows, fold in zip(plain, prepared, strict=True)
-    ]
+    balanced = [resample(*plain[n], ratio, stream(fold.seed, "resample")) for n, fold in enumerate(prepared)]
 
     def evaluate_one(entry: tuple[str, bool]) -> list[tuple[dict[str, Any], np.ndarray]]:
         name, resampled = entry
@@ -243,9 +240,8 @@ def compare_choices(
     alone = pd.DataFrame(np.concatenate(predictions), columns=list(MEMBERS), dtype=float)
     held_out = wells.take(np.concatenate([fold.test_rows for fold in prepared]))
     own = alone[list(members)].mean(axis=1).to_numpy()
-    candidates = [
-        each for size in (1, 2) for each in combinations(MEMBERS, size) if set(each) != set(members)
-    ]
+    singles_and_pairs = (*combinations(MEMBERS, 1), *combinations(MEMBERS, 2))
+    candidates = [each for each in singles_and_pairs if set(each) != set(members)]
     others = []
     for candidate in candidates:
         scores = alone[list(candidate)].mean(axis=1).to_numpy()

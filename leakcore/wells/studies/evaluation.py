@@ -186,9 +186,8 @@ def on_skill(skill: Skill) -> list[Finding]:
     if skill.over_age is None:
         text = f"AUC {skill.auc} on held-out wells. The file has no ages to compare it with."
         return [*found, Finding(text)]
-    figures = (
-        f"AUC {skill.auc} against {skill.age_auc} for age alone, a difference of {signed(skill.over_age)}."
-    )
+    against = f"AUC {skill.auc} against {skill.age_auc} for age alone"
+    figures = f"{against}, a difference of {signed(skill.over_age)}."
     if skill.over_age.low > 0:
         return [*found, Finding(f"The model beats testing the oldest wells first: {figures}", "good")]
     if skill.over_age.high < 0:

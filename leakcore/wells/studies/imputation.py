@@ -105,9 +105,8 @@ def _measurements(
     names = [feature.name for feature in wells.features]
     never = {name: value for name, value in NEVER_ABANDONED.items() if not isinstance(value, str)}
     before, after = (pd.DataFrame(table, columns=names).replace(never, np.nan) for table in (values, filled))
-    kept = [
-        f.name for f in wells.features if not f.categorical and before[f.name].nunique() >= _FEWEST_VALUES
-    ]
+    numeric = [feature.name for feature in wells.features if not feature.categorical]
+    kept = [name for name in numeric if before[name].nunique() >= _FEWEST_VALUES]
     return before[kept], after[kept]
 
 

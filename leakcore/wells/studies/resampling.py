@@ -127,10 +127,9 @@ def compare_dropping(
         rows = resample(fold.train.inputs(), fold.serious, ratio, random, order)
         return fit_classifier(SOFT_VOTE, 0, members, *rows, fold.seed)[0](fold.test)
 
-    papers = np.empty(len(wells))
-    papers[np.concatenate([fold.test_rows for fold in prepared])] = np.concatenate(
-        map_in_threads(drop_gappiest, prepared, portion(progress, 0.3, 0.65), "Dropping the gappiest rows")
-    )
+    dropping = portion(progress, 0.3, 0.65)
+    by_fold = map_in_threads(drop_gappiest, prepared, dropping, "Dropping the gappiest rows")
+    papers = np.concatenate(by_fold)[np.argsort(np.concatenate([fold.test_rows for fold in prepared]))]
     rows = {}
     at_random = out_of_fold(prepared, members, ratio, portion(progress, 0.65, 1))
     for rule, scores in zip(RULES, (at_random, papers), strict=True):
