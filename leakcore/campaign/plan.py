@@ -71,13 +71,11 @@ def make_plan(
     scores : pandas.DataFrame
         Scored wells. One with a `label` counts as tested, unless all have one.
     settings : PlanSettings
-        The number of visits and the rules.
     keep : numpy.ndarray of bool, optional
         The rows to choose among. With an audit, it must not be a threshold on the score or a set of tiers.
     tested : collection of str, optional
         The `well_key` of each well with a field result.
     water : pandas.DataFrame, optional
-        Scored water samples.
 
     Examples
     --------

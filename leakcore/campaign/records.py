@@ -100,9 +100,7 @@ def save_plan(
 
     Examples
     --------
-    ::
-
-        save_plan(workspace, run, plan, keep, [], "all wells")
+    ``save_plan(workspace, run, plan, keep, [], "all wells")``
     """
     water = None
     if plan.water is not None:
@@ -130,16 +128,9 @@ def save_plan(
 def saved_plans(run: SavedRecord) -> list[SavedPlan]:
     """A run's plans, newest first.
 
-    Parameters
-    ----------
-    run : SavedRecord
-        From `Workspace.runs`.
-
     Examples
     --------
-    ::
-
-        plan = saved_plans(run)[0].repeat(run.results())
+    ``plan = saved_plans(run)[0].repeat(run.results())``
     """
     path = run.folder / attachment_file(_PLANS)
     with opening(path):
@@ -162,9 +153,7 @@ def open_ledger(workspace: Workspace, synthetic: bool = False) -> Ledger:
 
     Examples
     --------
-    ::
-
-        hit_rates(open_ledger(workspace).results)
+    ``hit_rates(open_ledger(workspace).results)``
     """
     return Ledger(workspace.read_table(_kept_apart("field-results", synthetic)))
 
@@ -183,15 +172,12 @@ def record_results(workspace: Workspace, reading: Reading, run: SavedRecord) -> 
     ----------
     workspace : Workspace
     reading : Reading
-        From `read_results`.
     run : SavedRecord
         Rows that carry no prediction take this run's.
 
     Examples
     --------
-    ::
-
-        print(record_results(workspace, read_results("filled.xlsx"), run))
+    ``print(record_results(workspace, read_results("filled.xlsx"), run))``
     """
     data, scores = reading.data, run.results()
     unknown = unknown_ids(scores, data["well_id"].tolist())
@@ -239,9 +225,7 @@ def retrain_and_score(
     ----------
     workspace : Workspace
     run : SavedRecord
-        It is kept, as is its model.
     progress : callable, optional
-        Called with the share done and the step under way.
 
     Returns
     -------
@@ -250,9 +234,7 @@ def retrain_and_score(
 
     Examples
     --------
-    ::
-
-        again, enlarged = retrain_and_score(workspace, run)
+    ``again, enlarged = retrain_and_score(workspace, run)``
     """
     progress(0, "Gathering the wells")
     model, inputs = load_model(run.model_path), run.inputs()

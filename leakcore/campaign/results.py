@@ -114,9 +114,7 @@ def matched(reading: Reading, scores: pd.DataFrame) -> Reading:
     Parameters
     ----------
     reading : Reading
-        From `read_results`.
     scores : pandas.DataFrame
-        Scored wells.
 
     Examples
     --------
@@ -240,15 +238,10 @@ def groups_of(results: pd.DataFrame) -> pd.Series:
 
 
 def hit_rates(results: pd.DataFrame) -> pd.DataFrame:
-    """The share of wells found serious, beside the predicted share, by model, group and tier.
+    """The share of `Ledger.results` found serious, beside the predicted share, by model, group and tier.
 
     A model of "serious, if it leaks" said nothing about the wells that did not leak, so for it `wells` counts
     only those of the `visited` that did.
-
-    Parameters
-    ----------
-    results : pandas.DataFrame
-        `Ledger.results`.
 
     Returns
     -------
@@ -280,12 +273,7 @@ def hit_rates(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def leak_rates(results: pd.DataFrame) -> pd.DataFrame:
-    """The share of tested wells that leaked, apart for ranked, audit and other wells.
-
-    Parameters
-    ----------
-    results : pandas.DataFrame
-        `Ledger.results`.
+    """The share of `Ledger.results` that leaked, apart for ranked, audit and other wells.
 
     Returns
     -------

@@ -51,7 +51,6 @@ def training_set(
     Parameters
     ----------
     model : WellModel
-        The model to build on.
     history : Reading or None
         Its training wells. Without them the results stand alone.
     results : pandas.DataFrame
@@ -61,9 +60,7 @@ def training_set(
 
     Examples
     --------
-    ::
-
-        enlarged = training_set(model, history, ledger.results, [wells])
+    ``enlarged = training_set(model, history, ledger.results, [wells])``
     """
     card, parts = model.card, []
     told = pd.DataFrame(columns=["well_key", "label"], dtype="str")
@@ -121,17 +118,12 @@ def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = sile
     Parameters
     ----------
     model : WellModel
-        It is left as it is.
     wells : RetrainingSet
-        From `training_set`.
     progress : callable, optional
-        Called with the share done and the step under way.
 
     Examples
     --------
-    ::
-
-        better = retrain(model, enlarged)
+    ``better = retrain(model, enlarged)``
     """
     reading = read_wells(wells.file)
     serious = int((reading.data["label"] == SERIOUS).sum())
@@ -152,9 +144,7 @@ def compare_runs(
     Parameters
     ----------
     before, after : pandas.DataFrame
-        Scored wells.
     visits : int
-        The length of each list.
     tested : collection of str, optional
         Keys of wells to leave out of both, so that a change is the model's or the data's doing.
 

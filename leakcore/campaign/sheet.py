@@ -77,7 +77,6 @@ def write_plan(plan: Plan, path: str | Path, source: Mapping[str, object] | None
     Parameters
     ----------
     plan : Plan
-        From `make_plan`.
     path : str or pathlib.Path
         Its extension picks the format.
     source : mapping, optional
@@ -85,9 +84,7 @@ def write_plan(plan: Plan, path: str | Path, source: Mapping[str, object] | None
 
     Examples
     --------
-    ::
-
-        write_plan(plan, "plan.xlsx")
+    ``write_plan(plan, "plan.xlsx")``
     """
     if _holds_results(Path(path)):
         raise LeakcoreError(

@@ -77,9 +77,7 @@ def train(
 
     Examples
     --------
-    ::
-
-        water.train(water.read_samples("baseline.csv")).save("county.model")
+    ``water.train(water.read_samples("baseline.csv")).save("county.model")``
     """
     settings = settings or TrainSettings()
     check_weight(settings.f1_weight)

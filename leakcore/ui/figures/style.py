@@ -52,12 +52,7 @@ STATUS_STYLES: Mapping[str, Style] = MappingProxyType(
 )
 GROUP_COLOURS = MappingProxyType({"salinity": BLUE, "redox": ORANGE, "other": GREY})
 LIKELIHOOD_AXIS = {"title": {"text": "Likelihood (share of votes)"}, "range": [0, 1], "dtick": 0.2}
-THIS_SAMPLE = {
-    "color": CRIMSON,
-    "size": 14,
-    "symbol": "diamond",
-    "line": {"color": "white", "width": 1.5},
-}
+THIS_SAMPLE = {"color": CRIMSON, "size": 14, "symbol": "diamond", "line": {"color": "white", "width": 1.5}}
 _BACKDROP_POINTS = 500
 
 
