@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from leakcore.campaign import records, sheet
+from leakcore.campaign import plan_records, records, sheet
 from leakcore.ui.campaign.plan import (
     current_plan,
     plan_controls,
@@ -25,7 +25,7 @@ from leakcore.workflows.lists import Filter
 ALL_WELLS, NEW = "All wells", "new"
 
 run = current_wells_run()
-saved = {plan.created: plan for plan in records.saved_plans(run)}
+saved = {plan.created: plan for plan in plan_records.saved_plans(run)}
 with st.container(horizontal=True, vertical_alignment="center"):
     text.heading("Field plan", synthetic=run.synthetic)
     opened = bool(saved) and st.selectbox(
@@ -58,7 +58,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         plan, scope = current_plan(run, controls, among, ledger.tested), str(among) or ALL_WELLS
         st.space("stretch")
         if st.button("Save", icon=":material/bookmark:", help="Keep this plan, to reopen it as it is now."):
-            records.save_plan(workspace(), run, plan, passing(run, among), ledger.tested, scope)
+            plan_records.save_plan(workspace(), run, plan, passing(run, among), ledger.tested, scope)
             st.toast("Plan saved with its run.")
             st.rerun()
     plan_download(plan, run, scope)

@@ -1,6 +1,7 @@
 from .expected_finds import Finds, Outlook
 from .plan import Plan, make_plan
-from .records import open_ledger, plan_from_files, record_results, retrain_and_score, save_plan, saved_plans
+from .plan_records import plan_from_files, save_plan, saved_plans
+from .records import open_ledger, record_results, retrain_and_score
 from .results import Ledger, hit_rates, leak_rates, matched, measured_leak_rates, read_results
 from .retraining import compare_runs, retrain, training_set
 from .scores import read_scored_samples, read_scores

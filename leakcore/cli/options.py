@@ -29,6 +29,10 @@ Maps = Annotated[
         "--map", metavar="HEADER=FIELD", help='Say what a column is, as "Depth=measured_depth_m:ft".'
     ),
 ]
+Values = Annotated[
+    list[str] | None,
+    typer.Option("--value", metavar="WORD=MEANING", help='Say what a word means, as "FAILED=serious".'),
+]
 Problems = Annotated[
     Path | None, typer.Option("--problems", help="Write each cell that was changed or not used here.")
 ]
@@ -38,15 +42,25 @@ Encoding = Annotated[str | None, typer.Option("--encoding", help="The encoding o
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
 
 
-def read_options(maps: Maps = None, crs: Crs = None, encoding: Encoding = None) -> "ReadOptions":
-    """What `--map`, `--crs` and `--encoding` say about a file."""
+def read_options(
+    maps: Maps = None, values: Values = None, crs: Crs = None, encoding: Encoding = None
+) -> "ReadOptions":
+    """What these options say about a file."""
     from leakcore.tables.reading import ReadOptions
 
-    pairs = [entry.rpartition("=") for entry in maps or []]
-    for header, equals, field in pairs:
-        if not (header and equals):
-            raise LeakcoreError(f'--map takes "Their header=field", not "{header}{equals}{field}".')
-    return ReadOptions({header.strip(): field.strip() for header, _, field in pairs}, crs, encoding=encoding)
+    mapping = assignments(maps, "--map", "Their header=field")
+    return ReadOptions(
+        mapping, crs, encoding=encoding, values=assignments(values, "--value", "FAILED=serious")
+    )
+
+
+def assignments(entries: list[str] | None, option: str, example: str) -> dict[str, str]:
+    """The entries of an option such as `--map`, split at their last equals sign."""
+    pairs = [entry.rpartition("=") for entry in entries or []]
+    for name, equals, value in pairs:
+        if not (name and equals):
+            raise LeakcoreError(f'{option} takes "{example}", not "{name}{equals}{value}".')
+    return {name.strip(): value.strip() for name, _, value in pairs}
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -131,7 +131,7 @@ def score(
         raise LeakcoreError("--near-wells needs a file of wells: add --wells FILE.")
     voter = water.load_model(model) if model else water.builtin_model()
     reading = _read(file, stated, stations)
-    around = _read_wells(wells, read_options(wells_maps, wells_crs, wells_encoding)) if wells else None
+    around = _read_wells(wells, read_options(wells_maps, None, wells_crs, wells_encoding)) if wells else None
     scored = water.score(reading, voter, wells=around, radius_km=radius_km)
     lines = [f"Scored with {voter.card.name}: {counted(len(scored), 'sample')}.", *scoring.summary(scored)]
     lines += [*model_warnings(voter.card, reading), *scoring.cautions(scored, voter.card)]

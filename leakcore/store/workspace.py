@@ -4,6 +4,7 @@ A model or run is built in a hidden folder and then renamed into place, and a do
 predecessor in one step. A killed process or a full disk therefore leaves each thing whole or absent.
 """
 
+import getpass
 import glob
 import io
 import os
@@ -16,7 +17,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import pandas as pd
 from filelock import FileLock, Timeout
@@ -27,6 +28,9 @@ from leakcore.store.inputs import Inputs
 from leakcore.store.saved import MODEL, RECORD, RESULTS, SavedRecord, attachment_file, stored_inputs
 from leakcore.store.serialization import opening, read_json, to_json, to_plain
 from leakcore.tables.writing import write_atomically
+
+if TYPE_CHECKING:
+    from leakcore.store.register import Register
 
 FOLDER_VARIABLE = "LEAKCORE_WORKSPACE"
 _MODELS, _RUNS, _DOCUMENTS = "models", "runs", "documents"
@@ -58,6 +62,8 @@ class Workspace:
     ----------
     root : str or Path
         The folder, which is created if need be. Threads and processes may share it.
+    user : str, optional
+        Who the register says made each change; else this machine's account.
 
     Examples
     --------
@@ -66,8 +72,9 @@ class Workspace:
     []
     """
 
-    def __init__(self, root: str | Path) -> None:
-        self.root = Path(root).expanduser().resolve()
+    def __init__(self, root: str | Path, user: str | None = None) -> None:
+        self.root, self.user = Path(root).expanduser().resolve(), user or getpass.getuser()
+        self._registers: dict[bool, Register] = {}
         if (self.root / _MARKER).exists():
             read_json(self.root / _MARKER)
         with self._writing():
@@ -78,6 +85,18 @@ class Workspace:
             write_atomically(self.root / _MARKER, to_json({"created_by": __version__}))
         self._lock = FileLock(self.root / ".lock", timeout=_LOCK_WAIT_S)
         self._sweep()
+
+    def register(self, synthetic: bool = False) -> "Register":
+        """The register, made on first use. A synthetic well can have a real one's ID, so it has its own."""
+        from leakcore.store.register import TABLES, Register
+
+        synthetic = bool(synthetic)
+        if synthetic not in self._registers:
+            folder = self.root / ("synthetic-register" if synthetic else "register")
+            with self._writing():
+                (folder / TABLES).mkdir(parents=True, exist_ok=True)
+            self._registers.setdefault(synthetic, Register(folder, self.user, synthetic))
+        return self._registers[synthetic]
 
     def save_model(self, kind: str, model: Model, inputs: Inputs | None = None) -> SavedRecord:
         """Keep a model. With the `inputs` that it was trained on, it can be studied and retrained later."""

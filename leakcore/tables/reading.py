@@ -52,17 +52,20 @@ class ReadOptions:
         Whether 03/04/2001 is in April, where the column's other dates do not show it.
     encoding : str, optional
         Of a text file, such as "cp850". UTF-8, UTF-16 and Windows-1252 need not be stated.
+    values : mapping of str to str
+        What the file's own words mean, as {"FAILED": "serious"}. Letter case and padding do not count.
 
     Examples
     --------
-    >>> ReadOptions({"TD": "measured_depth_m:ft"}).updated(ReadOptions(encoding="cp850"))
-    ReadOptions(mapping={'TD': 'measured_depth_m:ft'}, crs=None, day_first=None, encoding='cp850')
+    >>> ReadOptions({"TD": "measured_depth_m:ft"}).updated(ReadOptions(encoding="cp850")).encoding
+    'cp850'
     """
 
     mapping: Mapping[str, str] = field(default_factory=dict)
     crs: str | None = None
     day_first: bool | None = None
     encoding: str | None = None
+    values: Mapping[str, str] = field(default_factory=dict)
 
     def updated(self, answer: "ReadOptions") -> "ReadOptions":
         """These options with whatever `answer` sets."""
@@ -71,6 +74,7 @@ class ReadOptions:
             answer.crs or self.crs,
             self.day_first if answer.day_first is None else answer.day_first,
             answer.encoding or self.encoding,
+            {**self.values, **answer.values},
         )
 
 

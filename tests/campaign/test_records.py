@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from leakcore import LeakcoreError, campaign
-from leakcore.campaign import LeakRate, PlanSettings, records
+from leakcore.campaign import LeakRate, PlanSettings, plan_records
 from leakcore.campaign.selection import find_well
 from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
@@ -100,12 +100,12 @@ def test_retraining_finds_wells_in_any_run_and_can_be_done_again(workspace, run)
 
 
 def test_a_well_has_one_standing_order_with_a_reason(workspace):
-    records.set_order(workspace, False, "A", "must_visit", "complaint")
-    records.set_order(workspace, False, "A", "excluded", "flooded")
+    plan_records.set_order(workspace, False, "A", "must_visit", "complaint")
+    plan_records.set_order(workspace, False, "A", "excluded", "flooded")
     with pytest.raises(LeakcoreError, match="Give a reason"):
-        records.set_order(workspace, False, "B", "excluded", " ")
-    assert records.standing_orders(workspace, False) == {"must_visit": {}, "excluded": {"A": "flooded"}}
-    assert records.standing_orders(workspace, True) == {"must_visit": {}, "excluded": {}}
+        plan_records.set_order(workspace, False, "B", "excluded", " ")
+    assert plan_records.standing_orders(workspace, False) == {"must_visit": {}, "excluded": {"A": "flooded"}}
+    assert plan_records.standing_orders(workspace, True) == {"must_visit": {}, "excluded": {}}
 
 
 def test_a_well_is_found_by_id_or_by_a_licence_that_is_its_alone(scores):

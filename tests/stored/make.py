@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from leakcore import __version__, campaign
-from leakcore.campaign.records import set_order
+from leakcore.campaign.plan_records import set_order
 from leakcore.demo import synthetic_samples, synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace

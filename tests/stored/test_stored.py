@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from leakcore import campaign, water, wells
-from leakcore.campaign.records import standing_orders
+from leakcore.campaign.plan_records import standing_orders
 from leakcore.store.workspace import Workspace
 from leakcore.ui.reports.wells import wells_report
 from leakcore.wells import runs as well_runs

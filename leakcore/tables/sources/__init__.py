@@ -53,7 +53,7 @@ def open_grid(source: Source, hints: SourceHints) -> tuple[str, str, Grid]:
         if isinstance(source, Upload):
             opener, size = partial(io.BytesIO, source.data), len(source.data)
         else:
-            opener, size = partial(open, source, "rb"), Path(source).stat().st_size
+            opener, size = partial(open, source, "rb"), Path(source).stat().st_size  # type: ignore[assignment]
         check_bytes(name, size)
         grid = _open(name, opener, hints, packed=False)
         with opener() as stream:

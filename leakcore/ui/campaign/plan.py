@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from leakcore.campaign import records, sheet
+from leakcore.campaign import plan_records, sheet
 from leakcore.campaign.expected_finds import FINDS
 from leakcore.campaign.plan import Plan
-from leakcore.campaign.records import SavedPlan
+from leakcore.campaign.plan_records import SavedPlan
 from leakcore.campaign.results import measured_leak_rates
 from leakcore.campaign.selection import find_well, unknown_ids
 from leakcore.campaign.settings import MAX_AUDIT_SHARE, MAX_TRIP_SIZE, MAX_VISITS, LeakRate, PlanSettings
@@ -154,7 +154,7 @@ def _water(run: SavedRecord) -> tuple[SavedRecord | None, float, int]:
 def _orders(run: SavedRecord) -> dict[str, dict[str, str]]:
     """The standing orders for wells of this run, with a way to add to them and to withdraw one."""
     order_form(run, None, "plan.order")
-    orders = records.standing_orders(workspace(), run.synthetic)
+    orders = plan_records.standing_orders(workspace(), run.synthetic)
     for kind, reasons in orders.items():
         for well in unknown_ids(results_of(run), reasons):
             del reasons[well]
@@ -163,7 +163,11 @@ def _orders(run: SavedRecord) -> dict[str, dict[str, str]]:
                 st.text(f"{ORDERS[kind]} {well}: {reason}", width="stretch")
                 undo = (workspace(), run.synthetic, well, None)
                 st.button(
-                    "Undo", key=f"plan.undo.{well}", type="tertiary", on_click=records.set_order, args=undo
+                    "Undo",
+                    key=f"plan.undo.{well}",
+                    type="tertiary",
+                    on_click=plan_records.set_order,
+                    args=undo,
                 )
     return orders
 
@@ -179,7 +183,7 @@ def order_form(run: SavedRecord, well: str | None, key: str) -> None:
         if pressed:
             with text.reported():
                 found = find_well(results_of(run), typed)
-                records.set_order(workspace(), run.synthetic, found, pressed[0], reason)
+                plan_records.set_order(workspace(), run.synthetic, found, pressed[0], reason)
                 st.rerun()
 
 
