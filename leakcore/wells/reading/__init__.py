@@ -17,20 +17,32 @@ from leakcore.wells.reading.fields import (
     LOCATION_FIELDS,
     PARCEL_FIELDS,
     PROPERTIES,
+    TEST_DETAILS,
     UWI,
     WELL_FIELDS,
     WELL_ID,
 )
 from leakcore.wells.reading.identifiers import Identified, identify, name_wells
-from leakcore.wells.reading.labels import LABEL_TYPE, add_labels, open_reports, read_labels, settle_label
+from leakcore.wells.reading.labels import LABEL_TYPE, as_labels, read_outcomes, settle_label
 from leakcore.wells.reading.locations import locate_wells, settle_descriptions
 from leakcore.wells.reading.properties import CHECKED_TOGETHER, derive, read_property, settle_ages
+from leakcore.wells.reading.reports import (
+    add_labels,
+    open_reports,
+    own_tests,
+    read_tests,
+    tests_of,
+    with_tests,
+)
+
+__all__ = ["read_tests", "read_wells", "tests_of"]
 
 _FIELDS = {field.name: field for field in WELL_FIELDS}
 _IDENTITY = ("well_id", "well_key", "latitude", "longitude", "location_source")
 _ALWAYS = (*_IDENTITY, "spud_date", "measured_depth_m", "label")
 _READ_LATER = {field.name for field in (WELL_ID, UWI, *LOCATION_FIELDS)}
 _NAMES = ("well_name", "licence", "licensee")
+_GROUPS = ("well_type", "county", "field", "pool")
 _ALSO_OWN = (UWI.name, "easting", "northing", "land_description", *(field.name for field in PARCEL_FIELDS))
 _ST37 = (
     *("UWI", "Sorting key", "Update flag", "Well name", "Field code", "Pool code", "Oil sands area"),
@@ -68,7 +80,7 @@ def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Sou
     """
     cells = read_cells(source, options, known=recogniser(WELL_FIELDS), headerless=_headers_for)
     reports = None if tests is None else open_reports(tests, cells)
-    matches = match_headers(cells, WELL_FIELDS)
+    matches = match_headers(cells, WELL_FIELDS, others=[field.name for field in TEST_DETAILS])
     for settle in (settle_ages, settle_descriptions, settle_label):
         matches = settle(cells, matches)
     _check_layout(cells, matches)
@@ -76,7 +88,8 @@ def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Sou
     columns: dict[str, Any] = {}
     for name, match in matches.items():
         if name == LABEL.name:
-            columns[name] = read_labels(cells, match.header)
+            outcomes = read_outcomes(cells, match.header)
+            columns[name] = as_labels(outcomes)
         elif name not in _READ_LATER:
             columns[name] = read_property(cells, match, _FIELDS[name])
             if match.header not in own and name not in CHECKED_TOGETHER:
@@ -95,11 +108,13 @@ def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Sou
         columns["label"] = pd.Categorical.from_codes(np.full(len(cells), -1, np.int8), dtype=LABEL_TYPE)
     order = dict.fromkeys([*_ALWAYS, *(name for name in _FIELDS if name in columns)])
     data = pd.DataFrame({name: columns[name] for name in order}, copy=False)
+    tested = [own_tests(cells, data, outcomes, own)] if LABEL.name in matches else []
     if reports is not None:
-        add_labels(data, cells, reports)
+        tested.append(add_labels(data, cells, reports))
     found = sum(field.name in data and bool(data[field.name].notna().any()) for field in PROPERTIES)
     cells.notes.insert(0, _overview(data, found))
-    return cells.reading(data, matches.values(), own=own)
+    reading = cells.reading(data, matches.values(), own=own)
+    return with_tests(reading, *tested) if tested else reading
 
 
 def _check_layout(cells: Cells, matches: dict[str, Match]) -> None:
@@ -138,7 +153,8 @@ def _own_headers(cells: Cells, matches: dict[str, Match]) -> list[str]:
     used = {"well_key"}
     for name, match in matches.items():
         renamed = key(match.header) not in (key(name), key(_FIELDS[name].label))
-        if not (name in _ALSO_OWN or (name in _NAMES and renamed)):
+        grouping = name in _GROUPS and "well_key" not in cells.headers
+        if not (name in _ALSO_OWN or grouping or (name in _NAMES and renamed)):
             used.add(match.header)
     return [header for header in cells.headers if header not in used]
 

@@ -1,5 +1,7 @@
 """The fields of a well, each declared once: headers that mean it, its unit and the values that can occur."""
 
+from dataclasses import replace
+
 from leakcore.geo.coordinates import BOTTOM_HOLE_FIELDS, COORDINATE_FIELDS
 from leakcore.tables.columns.fields import Field, spellings
 
@@ -101,6 +103,20 @@ LABEL = Field("label", "Test result", "", "category",
 TEST_DATE = Field("test_date", "Test date", "", "date", ("date tested", "scvf test date"),
                   spellings("report|reported|inspection|visit", _DATE), example="2019-08-14")
 
+TEST_DETAILS = (
+    Field("flow_rate_m3_d", "Flow rate", "m3/d", "number",
+          spellings("|vent|gas|scvf", "flow rate", "|m3 day"), possible=(0, 1e7)),
+    Field("pressure_kpa", "Pressure", "kPa", "number",
+          spellings("|stabilized", "shut in pressure|build up pressure"), possible=(0, 1e6)),
+    Field("crew", "Crew", "", "text", (), ("inspector", "tested by")),
+    Field("notes", "Notes", "", "text", ("field notes",), ("comments", "remarks")),
+)
+REPORT_FIELDS = (
+    WELL_ID, LICENCE, LABEL, replace(TEST_DATE, fallbacks=(*TEST_DATE.fallbacks, "date")), *TEST_DETAILS,
+    Field("resolution", "Resolution", "", "category", spellings("reported|", "resolution", "|type")),
+)
+"""Every field that a column of a file of tests can be mapped to."""
+
 PARCEL_FIELDS = tuple(
     Field(name, label, "", "text", (), spellings("surface|surf|well|", words))
     for name, label, words in (
@@ -135,6 +151,10 @@ WELL_FIELDS = (
     Field("licensee", "Licensee", "", "text", ("licensee name", "current licensee"),
           (*spellings("|current|cur", "operator", "name|"), "company name", "company",
            "licensee code", "owner"), example="Acme Energy"),
+    Field("well_type", "Well type", "", "text", (), ("well type label", "well type", "well type code")),
+    Field("county", "County", "", "text", (), ("county name", "county", "parish")),
+    Field("field", "Field", "", "text", (), ("field name", "field", "field code")),
+    Field("pool", "Pool", "", "text", (), ("pool name", "pool", "pool code")),
     *LOCATION_FIELDS,
     Field("spud_date", "Spud date", "", "date", (*spellings("|date|date well", "spud|spudded"), "spud dt"),
           (*spellings("drill|drilled|drilling|final drill|finished drilling|fin drl|rig release", _DATE),
