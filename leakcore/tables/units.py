@@ -43,15 +43,20 @@ def _per_cm(amounts: str, others: str = "") -> str:
     return f"{_joined(amounts, '- per', 'cm cm1 centimeter centimetre')} {amounts} {others}"
 
 
+def _per_day(amounts: str) -> str:
+    return _joined(amounts, "- / p per", "d day")
+
+
 PPM = Unit("ppm", "mass", 1, "ppm partspermillion")
 PPB = Unit("ppb", "mass", 1e-3, "ppb partsperbillion")
+PPMV = Unit("ppmv", "share", 1e-4, "ppmv ppmvv ppmmol ull")
+PPBV = Unit("ppbv", "share", 1e-7, "ppbv ppbvv")
 NO_UNIT = Unit("none given", "other", 1, "")
 OTHER_UNIT = Unit(
     "other",
     "other",
     1,
-    _joined("tons shorttons lb pounds kg", "- per", "day acft acrefoot")
-    + " mgkg mgg ugkg ugg permil jtu pcil mv",
+    _joined("tons shorttons lb pounds kg", "- per", "day acft acrefoot") + " mgkg mgg ugkg ugg jtu pcil mv",
 )
 
 _UNITS = (
@@ -78,6 +83,15 @@ _UNITS = (
     Unit("years", "time", 12, "year yr yrs"),
     Unit("days", "time", 12 / 365.25, "day"),
     Unit("hours", "time", 12 / 365.25 / 24, "hour hr hrs"),
+    Unit("kPa", "pressure", 1, "kpag"),
+    Unit("psi", "pressure", 6.894757, "psig"),
+    Unit("MPa", "pressure", 1000, "mpag"),
+    Unit("bar", "pressure", 100, "barg"),
+    Unit("m3/d", "flow", 1, _per_day("m3")),
+    Unit("e3m3/d", "flow", 1000, _per_day("e3m3 103m3")),
+    Unit("Mcf/d", "flow", 1e3 * _CUBIC_FOOT, _per_day("mcf mscf")),
+    Unit("cf/d", "flow", _CUBIC_FOOT, _per_day("cf scf")),
+    Unit("L/min", "flow", 1.44, "lmin lpm"),
     Unit("mg/L", "mass", 1, _per_litre("mg milligram milligrams", "gm3 ugml")),
     Unit("ug/L", "mass", 1e-3, _per_litre("ug mcg microgram micrograms", "ngml")),
     Unit("ng/L", "mass", 1e-6, _per_litre("ng nanograms")),
@@ -99,22 +113,24 @@ _UNITS = (
     Unit("NTU", "turbidity", 1, "ntu ntru fnu fnru ftu nephelometricturbidityunits"),
     Unit("", "none", 1, "su unitless none stdunit stdunits standardunit standardunits"),
     Unit(
-        "%",
-        "share",
-        1,
-        _joined("- mol mole vol volume", "percent pct", "- v vol vv byvolume lel")
-        + " ppmv ppbv ppmvv ull ugm3 mgm3 lel",
+        "mol %", "share", 1, _joined("- mol mole molar vol volume", "percent pct", "- v vol vv mol byvolume")
+    ),
+    PPMV,
+    PPBV,
+    Unit("in air", "air", 1, "lel percentlel pctlel ugm3 mgm3"),
+    Unit(
+        "per mil", "isotope ratio", 1, _joined("permil permill permille ooo", "- vs", "- vpdb pdb vsmow smow")
     ),
     OTHER_UNIT,
 )
 # A spelling is looked up among the units of wells or of laboratories: "mm" is a length, or millimolar.
-_WELL_KINDS = ("length", "weight", "temperature", "volume", "time")
+_WELL_KINDS = ("length", "weight", "temperature", "volume", "time", "pressure", "flow")
 LAB_UNITS = {u.name: u for u in _UNITS if u.kind == "temperature" or u.kind not in _WELL_KINDS}
-"""The base units are mg/L, mmol/L (for gas volumes too), meq/L, uS/cm, deg C and NTU."""
+"""The base units are mg/L, mmol/L (for gas volumes too), meq/L, uS/cm, deg C, NTU, mol % and per mil."""
 
 _OTHER_UNITS = re.compile(
-    r"[a-zμ%#]{1,6}\d?/[a-z]{1,4}\d?(as\w+|caco3|@?(at)?25\w*)?|pp[mbt]|su|(std|standard|ph)units|[nfj][tn]r?u|%"
-    r"|deg(rees?)?|dd|decimaldegrees|[km]?pa|psi[ag]?|mv|[ymd]{1,4}([-/][ymd]{1,4}){2}|yyyymmdd"
+    r"[a-zμ%#]{1,6}\d?/[a-z]{1,4}\d?(as\w+|caco3|@?(at)?25\w*)?|pp[mbt]v?|(mole?|vol)%|(‰|permill?e?)(v?pdb|v?smow)?|su|(std|standard|ph)units"
+    r"|[nfj][tn]r?u|%|deg(rees?)?|dd|decimaldegrees|[km]?pa|psi[ag]?|mv|[ymd]{1,4}([-/][ymd]{1,4}){2}|yyyymmdd"
 )
 
 

@@ -8,6 +8,8 @@ from leakcore.tables.units import LAB_UNITS, NO_UNIT, Unit
 
 MG_L = "mg/L"
 AS_CACO3 = "mg/L as CaCO3"
+MOL_PERCENT = "mol %"
+PER_MIL = "per mil"
 
 IMPACTED = "impacted"
 NATURAL = "natural"
@@ -15,7 +17,13 @@ NATURAL = "natural"
 METHANE_NOTE = "CH4_note"
 """The clean table's column that says why methane is blank, or only a lower bound."""
 
-GAS_PHASE = "a gas-phase result, not a concentration in water"
+METHANE_ABOVE = "CH4_above"
+"""The clean table's column that is true where methane is a lower bound, as in ">28"."""
+
+SUSPECTED_CONTROL = "suspected_control"
+"""The clean table's column that says why a sample may be a blank, a spike or a limit."""
+
+GAS_PHASE = "a gas-phase result that is neither a concentration in water nor a share of the gas"
 WRONG_UNIT = "its unit does not convert to the analyte's"
 
 
@@ -58,8 +66,16 @@ class Analyte:
         return self.charge / self.molar_mass if self.molar_mass else 0.0
 
 
+def _isotope_names(ratio: str) -> tuple[str, ...]:
+    methane = "ch4|c1|methane"
+    return (*spellings(ratio, "|of|in", methane), *spellings(methane, ratio))
+
+
+_CARBON = (*_isotope_names("d13c|del13c|delta13c|13c|dc13|deltac13"), "d13c1", "delta13c1")
+_HYDROGEN = _isotope_names("d2h|del2h|delta2h|2h|dd|deld|deltad|deuterium")
+
 # fmt: off
-_MEASURED = (
+_PAPER = (
     Analyte("CH4", "Methane", ("methane gas",), (0, 2_000), (0, 120), molar_mass=16.043),
     Analyte("Alk", "Alkalinity", ("acid neutralizing capacity", "ANC", "TAlk", "alkal", "M alkalinity"),
             (0, 100_000), (0, 5_000), AS_CACO3, "salinity", 100.087, -2),
@@ -89,15 +105,33 @@ POTASSIUM = Analyte("K", "Potassium", (), (0, 100_000), (0, 500), MG_L, "salinit
 BICARBONATE = Analyte("HCO3", "Bicarbonate", ("hydrogen carbonate",), (0, 120_000), (0, 6_000),
                       molar_mass=61.017, charge=-1)
 CARBONATE = Analyte("CO3", "Carbonate", (), (0, 60_000), (0, 1_000), molar_mass=60.009, charge=-2)
+_GASES = (
+    Analyte("C2H6", "Ethane", ("ethane gas",), (0, 2_000), (0, 20), molar_mass=30.069),
+    Analyte("C3H8", "Propane", ("propane gas", "n propane"), (0, 2_000), (0, 20), molar_mass=44.096),
+    Analyte("CH4_gas", "Methane in gas", (), (0, 101), (0, 100), MOL_PERCENT),
+    Analyte("C2H6_gas", "Ethane in gas", (), (0, 101), (0, 100), MOL_PERCENT),
+    Analyte("C3H8_gas", "Propane in gas", (), (0, 101), (0, 100), MOL_PERCENT),
+    Analyte("d13C_CH4", "\u03b413C of methane", _CARBON, (-130, 20), (-130, 20), PER_MIL),
+    Analyte("d2H_CH4", "\u03b42H of methane", _HYDROGEN, (-600, 100), (-600, 100), PER_MIL),
+)
 # fmt: on
 
-ANALYTES = {analyte.name: analyte for analyte in (*_MEASURED, POTASSIUM)}
-"""The clean table's analytes: methane, the model's fourteen, and potassium for the ion balance."""
+ANALYTES = {analyte.name: analyte for analyte in (*_PAPER, POTASSIUM)}
+"""The water's chemistry: methane, the model's fourteen, and potassium for the ion balance."""
 
-REPORTED = {**ANALYTES, "HCO3": BICARBONATE, "CO3": CARBONATE}
+GASES = {analyte.name: analyte for analyte in _GASES}
+"""What tells a gas's origin: heavier gases in the water, its composition, and methane's isotopes."""
+
+MEASURED = ANALYTES | GASES
+"""The clean table's analytes."""
+
+IN_GAS = {name: GASES[f"{name}_gas"] for name in ("CH4", "C2H6", "C3H8")}
+"""For each dissolved gas, the analyte that is its share of a gas."""
+
+REPORTED = {**MEASURED, "HCO3": BICARBONATE, "CO3": CARBONATE}
 """What is read from a file. Bicarbonate and carbonate stand in for a missing alkalinity."""
 
-PREDICTORS = tuple(analyte.name for analyte in _MEASURED[1:])
+PREDICTORS = tuple(analyte.name for analyte in _PAPER[1:])
 """The measured features of Wen et al. (2021). Their fifteenth, the hydrogen ion, follows from pH."""
 
 
@@ -147,7 +181,7 @@ def conversion(analyte: Analyte, unit: Unit, basis: Basis | None = None) -> Conv
     """
     if not is_concentration(analyte) and unit.kind == own_unit(analyte).kind:
         return Conversion(unit.size, unit.shift)
-    gas, mass = analyte.name == "CH4", analyte.molar_mass
+    gas, mass = analyte.name in IN_GAS, analyte.molar_mass
     if unit.kind == "mass" and is_concentration(analyte):
         if basis is None:
             return Conversion(unit.size)
@@ -159,6 +193,8 @@ def conversion(analyte: Analyte, unit: Unit, basis: Basis | None = None) -> Conv
         return Conversion(unit.size * mass / 2)  # titrated alkalinity is counted in moles of charge
     elif mass and (unit.kind == "moles" or (unit.kind == "gas volume" and gas)):
         return Conversion(unit.size * mass)
+    elif analyte.unit == PER_MIL and unit.name == MOL_PERCENT:  # the per mil sign is often typed as "%"
+        return Conversion(1)
     if unit == NO_UNIT:
         return Conversion(refusal="no unit given")
-    return Conversion(refusal=GAS_PHASE if gas and unit.kind == "share" else WRONG_UNIT)
+    return Conversion(refusal=GAS_PHASE if gas and unit.kind == "air" else WRONG_UNIT)

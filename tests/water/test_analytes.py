@@ -33,6 +33,8 @@ def converted(analyte, text):
         ("SC", 0.5, "mS/cm", 500),
         ("SC", 50, "mS/m", 500),
         ("SC", 500, "uS/cm @25C", 500),
+        ("C2H6_gas", 5000, "ppmv", 0.5),
+        ("C2H6", 1, "mmol/L", 30.07),
         ("Temp", 50, "deg F", 10),
         ("Turbidity", 3, "FNU", 3),
     ],
@@ -45,9 +47,7 @@ def test_conversions(analyte, value, unit, expected):
 @pytest.mark.parametrize(
     ("analyte", "unit", "why"),
     [
-        ("CH4", "%", GAS_PHASE),
-        ("CH4", "mol %", GAS_PHASE),
-        ("CH4", "ppmv", GAS_PHASE),
+        ("CH4", "ug/m3", GAS_PHASE),
         ("CH4", "% LEL", GAS_PHASE),
         ("CH4", "meq/L", WRONG_UNIT),
         ("Na", "%", WRONG_UNIT),

@@ -12,7 +12,7 @@ from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import mapped, match_headers, recogniser, stated_unit
 from leakcore.tables.reading import IGNORE, counted
 from leakcore.tables.text import is_missing
-from leakcore.water.analytes import METHANE_NOTE
+from leakcore.water.analytes import METHANE_NOTE, SUSPECTED_CONTROL
 from leakcore.water.reading.fields import (
     ABOUT_RESULT,
     ABOUT_SAMPLE,
@@ -27,9 +27,17 @@ from leakcore.water.reading.fields import (
     per_row,
     text_column,
 )
-from leakcore.water.reading.names import Name, parameter_code, parameter_names, parse_name, parse_unit
+from leakcore.water.reading.names import (
+    Name,
+    parameter_code,
+    parameter_names,
+    parse_name,
+    parse_unit,
+    parse_with_unit,
+)
 from leakcore.water.reading.quality_control import (
     QUALITY_CONTROL,
+    called_gas,
     called_water,
     exclusion_summary,
     note_surface_water,
@@ -105,6 +113,7 @@ def read_long(cells: Cells) -> Samples:
     own = [h for h in cells.headers if h not in taken and _of_the_sample(cells, h, rows, positions[sample])]
     data = samples.join(chosen.values)
     data[METHANE_NOTE] = methane_notes(cells, results.table, sample, chosen.values)
+    data[SUSPECTED_CONTROL] = pd.Series(None, data.index, "str")
     return Samples(data, positions, [*matches.values(), *results.matches], own)
 
 
@@ -117,9 +126,11 @@ def _headings(cells: Cells, headers: Mapping[str, str]) -> pd.Categorical:
     if mapped_unit and not default.unit:
         raise cells.refusal(f'"{mapped_unit}" is not a unit of concentration. Use mg/L or ug/L.')
 
-    def heading(text: str, code: str, fraction: str, speciation: str, in_water: bool) -> AnalyteHeader:
+    def heading(
+        text: str, code: str, fraction: str, speciation: str, unit: str, in_water: bool, in_gas: bool
+    ) -> AnalyteHeader:
         coded_as = parse_name(defined.get(parameter_code(code or text), ""))
-        name = parse_name(text) if text and not text.isdigit() else coded_as
+        name = parse_with_unit(text, unit) if text and not text.isdigit() else coded_as
         if name.analyte and name.analyte == coded_as.analyte:
             name = replace(
                 coded_as, unit=name.unit or coded_as.unit, understood=name.understood and coded_as.understood
@@ -130,7 +141,7 @@ def _headings(cells: Cells, headers: Mapping[str, str]) -> pd.Categorical:
             unit=name.unit or default.unit,
             basis=parse_name(speciation).basis or name.basis or default.basis,
         )
-        found = AnalyteHeader(f"@{text or code}", name, in_water=in_water)
+        found = AnalyteHeader(f"@{text or code}", name, in_water=in_water, in_gas=in_gas)
         target, _, unit = corrections.get(key(found.key), "").partition(":")
         if key(target) == IGNORE:
             return replace(found, name=Name())
@@ -138,10 +149,12 @@ def _headings(cells: Cells, headers: Mapping[str, str]) -> pd.Categorical:
 
     names = text_column(cells, headers.get("analyte"), keep_markers=True)  # "NA" is sodium
     described = (
-        text_column(cells, headers.get(field)) for field in ("parameter_code", "fraction", "speciation")
+        text_column(cells, headers.get(field))
+        for field in ("parameter_code", "fraction", "speciation", "unit")
     )
     in_water = categorical((False, True), called_water(cells, headers).astype(np.int8))
-    return combine(heading, names, *described, in_water)
+    in_gas = categorical((False, True), called_gas(cells, headers).astype(np.int8))
+    return combine(heading, names, *described, in_water, in_gas)
 
 
 def _with_fraction(name: Name, text: str) -> Name:

@@ -12,11 +12,12 @@ from functools import lru_cache
 from typing import Any
 
 from leakcore.tables.columns.fields import spellings, undecorated, words_of
-from leakcore.tables.units import LAB_UNITS, Unit
-from leakcore.water.analytes import AS_HCO3, BASES, CACO3, REPORTED, Analyte, Basis, is_concentration
+from leakcore.tables.units import LAB_UNITS, PPB, PPBV, PPM, PPMV, Unit
+from leakcore.water.analytes import AS_HCO3, BASES, CACO3, IN_GAS, REPORTED, Analyte, Basis, is_concentration
 
 _LONGEST_NAME = 250
 _LONGEST_PHRASE = 6
+BY_VOLUME = {PPM: PPMV, PPB: PPBV}
 
 _WORDS = {
     (
@@ -34,14 +35,19 @@ _WORDS = {
     ("role", "unit"): "unit|units|uom",
     ("filler", True): "water|groundwater|aq|aqueous|ion|concentration|conc|result|results|value|level|"
     "measured|mean|average|avg|final|as|in|of|by|method|electrometric|titration|gran|icp|icp ms|icp oes|"
-    "icp aes|ic|ion chromatography|ion chromatograph|gc|gc fid|dissolved gas|c1",
+    "icp aes|ic|ion chromatography|ion chromatograph|gc|gc fid|dissolved gas",
+    ("role", "above"): "above",
+    ("headspace", True): "headspace|head space|free gas",
+    ("short", "CH4"): "c1",
+    ("short", "C2H6"): "c2",
+    ("short", "C3H8"): "c3",
 }
 
 # Conditions, method numbers and methane's CAS number, which would otherwise read as a second analyte or unit.
 _METHOD_DETAILS = re.compile(
     r"(dried )?\b(at )?(25|105|180)( 0)? ?(deg(rees)? ?|o)?(c|celsius)\b|\bat (25|105|180)\b|\bat stp\b"
     r"|fixed endpoint|\b(to |at )?ph ?4 5\b|inflection point|incremental"
-    r"|\b(cas (no )?)?74 82 8\b|\bam ?20 ?gax?\b|\b(pa ?)?dep 3686\b"
+    r"|\b(cas (no )?)?74 (82 8|84 0|98 6)\b|\bam ?20 ?gax?\b|\b(pa ?)?dep 3686\b"
     r"|\b(epa|sm|sw|astm|rsk|rsk ?sop|usgs i) ?\d+( \d\b)?(m\b| ?[a-e]\b| mod(ified)?\b)?"
 )
 _CHARGE = re.compile(
@@ -108,7 +114,7 @@ _DEFINITION = re.compile(r"^#\s*P?(\d{5})\s+-\s+(.+)", re.I)
 
 
 def _key(phrase: str) -> str:
-    return phrase.lower().replace(" ", "")
+    return re.sub("[ _]", "", phrase.lower().replace("\u03b4", "delta"))
 
 
 _TERMS: dict[str, tuple[str, Any]] = {
@@ -146,7 +152,13 @@ def _words(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text.replace("\u00ba", "\u00b0")).replace("\u2212", "-")
     text = _CHARGE.sub(lambda ion: ion[1] or ion[2], undecorated(text))
     text = re.sub(r"(?<=[a-z\d])(?=[A-Z][^\W\d_A-Z]{2})", " ", text).lower()
-    for sign, word in (("\u03bc", "u"), ("\u00b0", " deg "), ("%", " percent "), ("@", " at ")):
+    for sign, word in (
+        ("\u03bc", "u"),
+        ("\u03b4", "delta"),
+        ("\u00b0", " deg "),
+        ("%", " percent "),
+        ("@", " at "),
+    ):
         text = text.replace(sign, word)
     text = text.replace("\u2030", " permil ")
     return _METHOD_DETAILS.sub(" ", " ".join(words_of(text))).split()
@@ -202,12 +214,16 @@ def parse_name(text: str) -> Name:
         found.setdefault("basis", [AS_HCO3 if as_ion else CACO3])
     if not analytes and [phrase for _, _, phrase in terms[:1]] == ["t"] and "unit" in found:
         found["analyte"] = [REPORTED["Temp"]] if found["unit"][0].kind == "temperature" else []
+    if "short" in found and "unit" in found and not analytes:  # "C1" alone may be anything
+        found["analyte"] = [REPORTED[short] for short in found["short"]]
+    if "headspace" in found and [unit.kind for unit in found.get("unit", [])] != ["share"]:
+        found["unknown"] = []
     if "dissolved" in found.get("fraction", []):
         found["fraction"] = ["dissolved"]
     parts = {
         kind: meanings[0] for kind, meanings in found.items() if meanings and kind in Name.__annotations__
     }
-    single = all(len(meanings) == 1 for meanings in found.values())
+    single = all(len(meanings) <= 1 for meanings in found.values())
     return _in_context(Name(**parts, understood=single and "unknown" not in found))
 
 
@@ -217,6 +233,28 @@ def _in_context(name: Name) -> Name:
         return replace(name, understood=False)
     if name.role == "unit" and (analyte == "pH" or name.unit):
         return replace(name, role="")
+    return in_phase(name)
+
+
+def in_phase(name: Name) -> Name:
+    """The unit says whether a gas is dissolved or a share of a gas, whichever the name says.
+
+    >>> parse_name("Ethane (mol %)").analyte.name, parse_name("CH4 gas (mg/L)").analyte.name
+    ('C2H6_gas', 'CH4')
+    """
+    gas = name.analyte.name.removesuffix("_gas") if name.analyte else ""
+    if gas not in IN_GAS or name.unit is None:
+        return name
+    if name.analyte == IN_GAS[gas] and name.unit in BY_VOLUME:
+        return replace(name, unit=BY_VOLUME[name.unit])
+    return replace(name, analyte=IN_GAS[gas] if name.unit.kind == "share" else REPORTED[gas])
+
+
+def parse_with_unit(text: str, unit: str) -> Name:
+    """A name that may need the unit beside it to be understood, as "C1" does."""
+    name = parse_name(text)
+    if unit and not name.is_result and (both := parse_name(f"{text} {unit}")).is_result and parse_unit(unit):
+        return both
     return name
 
 

@@ -12,7 +12,7 @@ from leakcore.tables.reading import counted
 from leakcore.water.reading.fields import combine, per_row, text_column
 
 QUALITY_CONTROL = "quality control, not a sample"
-GAS = "a sample of gas, not of water"
+GAS = "gas"
 NOT_WATER = "not a sample of water"
 
 STANDARD = r"s?mcls?|standards?|guidelines?|criteri(a|on)|limits?|(action|screening) levels?"
@@ -23,10 +23,11 @@ _WATER = re.compile(r"water|aqueous|dissolved|^(w[a-pr-z]?q?|gw|sw|dw|aq)$")
 _MATRICES = {
     QUALITY_CONTROL: re.compile(r"\b(blank|qc|quality control)\b|^(wq|sq|oaq?)$"),
     "": _WATER,
-    GAS: re.compile(r"\b(gas|air|vapou?r|headspace)\b|^(g[aelst]|a[adeis]q?)$"),
     NOT_WATER: re.compile(
-        r"\b(soil|sediment|solids?|sludge|tissue|biological|habitat|oil|condensate)\b|^(s[bcelos]|b[a-y]|t[ap])q?$"
+        r"\b(soil|sediment|solids?|sludge|tissue|biological|habitat|oil|condensate|air|vapou?r)\b"
+        r"|^(s[bcelos]|b[a-y]|t[ap]|g[est]|a[adeis])q?$"
     ),
+    GAS: re.compile(r"\b(gas|headspace)\b|^g[al]$"),
 }
 _FIELD_DUPLICATE = re.compile(r"field (dup|rep|split)|blind dup")
 _CONTROL = re.compile(
@@ -64,7 +65,7 @@ def water_rows(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
         leave_out(is_control, QUALITY_CONTROL, header)
     if header := headers.get("matrix"):
         matrices = combine(_matrix, text_column(cells, header))
-        for why in filter(None, _MATRICES):
+        for why in (QUALITY_CONTROL, NOT_WATER):
             leave_out(per_row(matrices, why.__eq__), why, header)
     for header in filter(None, map(headers.get, ("sample_id", "site_id"))):
         text, codes = cells.distinct(header)
@@ -82,6 +83,11 @@ def exclusion_summary(cells: Cells) -> str:
 def called_water(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
     """The rows whose matrix is given, and is water."""
     return per_row(text_column(cells, headers.get("matrix")), lambda text: bool(_WATER.search(_words(text))))
+
+
+def called_gas(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
+    """The rows whose matrix is a gas."""
+    return per_row(text_column(cells, headers.get("matrix")), lambda text: _matrix(text) == GAS)
 
 
 def note_surface_water(cells: Cells, headers: Mapping[str, str], rows: np.ndarray) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from leakcore.tables.columns.cells import Cells
 from leakcore.tables.reading import counted
-from leakcore.water.analytes import ANALYTES, BICARBONATE, CARBONATE, REPORTED
+from leakcore.water.analytes import ANALYTES, BICARBONATE, CARBONATE, MEASURED, METHANE_ABOVE, REPORTED
 from leakcore.water.reading.results import ABOVE_RANGE, METHANE, NO_RESULT, Remark, round_significant
 from leakcore.water.statuses import DANGEROUS_METHANE, HIGH_METHANE
 
@@ -55,13 +55,15 @@ def select_results(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samp
         cells.notes.append(
             f"Alkalinity is worked out from bicarbonate for {counted(converted.sum(), 'sample')}."
         )
-    used &= (results["analyte"].to_numpy() < len(ANALYTES)) | converted[sample]
+    used &= (results["analyte"].to_numpy() < len(MEASURED)) | converted[sample]
     for action, replicates in ((AVERAGED, ~far_apart), (DISAGREE, far_apart)):
         for header, rows in results[averaged & used & replicates].groupby("header")["row"]:
             cells.note(rows.to_numpy(), str(header), action)
     columns: dict[str, np.ndarray] = {}
-    for position, analyte in enumerate(ANALYTES.values()):
+    for position, analyte in enumerate(MEASURED.values()):
         columns |= {analyte.name: table[position], analyte.censored: below[position]}
+    bounds = used & (results["analyte"].to_numpy() == METHANE) & (remark == Remark.ABOVE)
+    columns[METHANE_ABOVE] = np.bincount(sample[bounds], minlength=samples) > 0
     return SelectedResults(pd.DataFrame(columns, copy=False), used)
 
 

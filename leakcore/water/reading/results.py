@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers
 from leakcore.tables.text import NO, YES, is_missing, normalize_unicode
-from leakcore.tables.units import NO_UNIT, OTHER_UNIT, PPB, PPM, to_base
-from leakcore.water.analytes import REPORTED, conversion, is_concentration, own_unit
+from leakcore.tables.units import LAB_UNITS, NO_UNIT, OTHER_UNIT, PPB, PPM, to_base
+from leakcore.water.analytes import IN_GAS, PER_MIL, REPORTED, conversion, is_concentration, own_unit
 from leakcore.water.reading.fields import categorical, combine, constant, per_row, text_column
-from leakcore.water.reading.names import Name, parse_name, parse_unit, preference
+from leakcore.water.reading.names import BY_VOLUME, Name, in_phase, parse_name, parse_unit, preference
 from leakcore.water.reading.unit_checks import AnalyteHeader, check_unit
 from leakcore.water.statuses import HIGH_METHANE
 
@@ -161,6 +161,7 @@ class ResultMetadata:
     censored: str | None = None
     detected: str | None = None
     limits: list[tuple[str, str | None]] = field(default_factory=list)
+    above: str | None = None
 
     def add(self, role: str, header: str) -> None:
         if role == "qualifier":
@@ -173,7 +174,9 @@ class ResultMetadata:
     @property
     def headers(self) -> list[str]:
         limits = (header for header, _ in self.limits)
-        return list(filter(None, (self.unit, *self.qualifiers, self.censored, self.detected, *limits)))
+        return list(
+            filter(None, (self.unit, *self.qualifiers, self.censored, self.detected, self.above, *limits))
+        )
 
 
 @dataclass(frozen=True)
@@ -209,7 +212,9 @@ def read_results(
             unit = combine(lambda own, its, used: (used and its) or own, unit, limit_unit, chosen)
 
     unit_expected = by.unit is not None and any(unit.categories)
-    stated = combine(lambda heading, text: _with_unit(heading, text, unit_expected), headings, unit)
+    stated = combine(
+        lambda heading, text: _of_matrix(_with_unit(heading, text, unit_expected)), headings, unit
+    )
     matches = []
     for code, heading in enumerate(stated.categories):
         if match := _match(heading):
@@ -239,6 +244,9 @@ def _remarks(cells: Cells, by: ResultMetadata) -> np.ndarray:
         text_column(cells, by.detected),
         lambda text: parse_yes_no(text) is False or qualifier(text) == Remark.BELOW,
     )
+    remarks = np.maximum(
+        remarks, per_row(text_column(cells, by.above), lambda text: bool(parse_yes_no(text)))
+    )
     return np.maximum(remarks, below * np.int8(Remark.BELOW))
 
 
@@ -252,12 +260,26 @@ def _with_unit(heading: AnalyteHeader, text: str, expected: bool) -> AnalyteHead
             return heading
         parsed = Name(unit=NO_UNIT)
     elif parsed is None:
-        if heading.corrected or not name.analyte.unit:  # pH has one scale, whatever it is called
+        if heading.corrected or name.analyte.unit in ("", PER_MIL):  # one scale, whatever it is called
             return heading
         parsed = Name(unit=OTHER_UNIT)
     elif parsed.unit in (PPM, PPB) and name.unit and name.unit.kind == "share":
         return heading
-    return replace(heading, name=replace(name, unit=parsed.unit, basis=parsed.basis or name.basis))
+    return replace(heading, name=in_phase(replace(name, unit=parsed.unit, basis=parsed.basis or name.basis)))
+
+
+def _of_matrix(heading: AnalyteHeader) -> AnalyteHeader:
+    """In a sample of gas, ppm are by volume, and nothing is dissolved unless the file says so."""
+    name = heading.name
+    if (
+        not (heading.in_gas and name.analyte and is_concentration(name.analyte))
+        or name.fraction == "dissolved"
+    ):
+        return heading
+    if name.analyte.name not in IN_GAS:
+        return replace(heading, name=replace(name, unit=OTHER_UNIT))
+    unit = BY_VOLUME.get(name.unit, LAB_UNITS["in air"]) if name.unit else NO_UNIT
+    return replace(heading, name=in_phase(replace(name, unit=unit)))
 
 
 def _match(heading: AnalyteHeader) -> Match | None:
@@ -284,6 +306,7 @@ def _converted(headings: pd.Categorical, number: np.ndarray, remark: np.ndarray)
     low, high = np.array([a.possible for a in REPORTED.values()])[analyte].T
     blank, below = np.isnan(number), remark == Remark.BELOW
     not_positive = (low == 0) & (value <= 0) & ~((analyte == _COLUMN["CO3"]) & (value == 0))
+    not_positive |= (value == 0) & np.array([a.unit == PER_MIL for a in REPORTED.values()])[analyte]
     refusals = [one.refusal for one in conversions]
     reasons = list(dict.fromkeys([*FAULTS, *refusals]))
     fault = np.select(

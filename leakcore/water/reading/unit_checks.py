@@ -11,10 +11,18 @@ from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import IGNORE, Ambiguous, listed
 from leakcore.tables.text import as_text
 from leakcore.tables.units import PPB, PPM
-from leakcore.water.analytes import REPORTED, WRONG_UNIT, Analyte, conversion, is_concentration, own_unit
-from leakcore.water.reading.names import Name, parse_unit
+from leakcore.water.analytes import (
+    IN_GAS,
+    REPORTED,
+    WRONG_UNIT,
+    Analyte,
+    conversion,
+    is_concentration,
+    own_unit,
+)
+from leakcore.water.reading.names import Name, in_phase, parse_unit
 
-_LIKELY_UNITS = {"uS/cm": ("uS/cm", "mS/cm", "mS/m"), "deg C": ("deg C", "deg F")}
+_LIKELY_UNITS = {"uS/cm": ("uS/cm", "mS/cm", "mS/m"), "deg C": ("deg C", "deg F"), "mol %": ("mol %", "ppmv")}
 _LAST_ROWS = 20
 _MICROGRAMS = re.compile(r"\b([u\u00b5\u03bc]g ?/ ?l|ppb|micrograms|m(eq|mol) ?/ ?l)\b", re.I)
 
@@ -32,6 +40,7 @@ class AnalyteHeader:
     mapped: bool = False
     corrected: bool = False
     in_water: bool = False
+    in_gas: bool = False
 
 
 def analyte_called(target: str) -> Analyte | None:
@@ -45,18 +54,21 @@ def corrected(cells: Cells, heading: AnalyteHeader, target: str, unit: str) -> A
     if analyte is None:
         raise cells.refusal(f'There is no analyte "{target}". They are {", ".join(REPORTED)}.')
     name = heading.name if heading.name.analyte in (analyte, None) else Name(unit=heading.name.unit)
-    name = replace(name, analyte=analyte, role="", understood=True)
+    name = in_phase(replace(name, analyte=analyte, role="", understood=True))
     heading = replace(heading, name=name, mapped=True)
     if not unit:
         return heading
     parsed = parse_unit(unit)
-    if not (parsed and parsed.unit) or conversion(analyte, parsed.unit, parsed.basis).refusal == WRONG_UNIT:
+    if parsed:
+        name = in_phase(replace(name, unit=parsed.unit, basis=parsed.basis or name.basis))
+    if (
+        not (parsed and name.unit)
+        or conversion(name.analyte or analyte, name.unit, name.basis).refusal == WRONG_UNIT
+    ):
         raise cells.refusal(
             f'"{unit}" is not a unit of {analyte.label.lower()}. Use {" or ".join(unit_choices(analyte))}.'
         )
-    return replace(
-        heading, name=replace(name, unit=parsed.unit, basis=parsed.basis or name.basis), corrected=True
-    )
+    return replace(heading, name=name, corrected=True)
 
 
 def note_look_alikes(cells: Cells, names: Sequence[str]) -> None:
@@ -81,14 +93,14 @@ def check_unit(cells: Cells, heading: AnalyteHeader, numbers: np.ndarray) -> Non
     assert analyte
     if heading.corrected or np.isnan(numbers).all():
         return
-    if analyte.name == "CH4" and name.unit in (PPM, PPB) and not (heading.in_water or name.fraction):
+    if analyte.name in IN_GAS and name.unit in (PPM, PPB) and not (heading.in_water or name.fraction):
         assert name.unit
         dissolved = "mg/L" if name.unit == PPM else "ug/L"
         raise cells.question(
-            f"Methane is given in {name.unit.name}. Is that dissolved in the water, or its share of a gas?",
+            f"{analyte.label} is given in {name.unit.name}. Is it dissolved in water, or a share of a gas?",
             {
-                f"dissolved ({dissolved})": {heading.key: f"CH4:{dissolved}"},
-                "a gas": {heading.key: "CH4:ppmv"},
+                f"dissolved ({dissolved})": {heading.key: f"{analyte.name}:{dissolved}"},
+                "a gas": {heading.key: f"{analyte.name}:{name.unit.name}v"},
             },
         )
     if (

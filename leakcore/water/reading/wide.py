@@ -10,10 +10,37 @@ from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.matching import mapped, match_headers
 from leakcore.tables.reading import IGNORE, listed
 from leakcore.tables.units import OTHER_UNIT
-from leakcore.water.analytes import METHANE_NOTE, REPORTED, conversion, is_concentration
-from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, IDENTITY, constant, per_row, text_column
-from leakcore.water.reading.names import RDB_COLUMN, Name, parameter_names, parse_name, parse_unit
-from leakcore.water.reading.quality_control import exclusion_summary, note_surface_water, water_rows
+from leakcore.water.analytes import (
+    METHANE_ABOVE,
+    METHANE_NOTE,
+    REPORTED,
+    SUSPECTED_CONTROL,
+    conversion,
+    is_concentration,
+)
+from leakcore.water.reading.fields import (
+    ABOUT_RESULT,
+    ABOUT_SAMPLE,
+    IDENTITY,
+    categorical,
+    per_row,
+    text_column,
+)
+from leakcore.water.reading.names import (
+    RDB_COLUMN,
+    Name,
+    in_phase,
+    parameter_names,
+    parse_name,
+    parse_unit,
+    parse_with_unit,
+)
+from leakcore.water.reading.quality_control import (
+    called_gas,
+    exclusion_summary,
+    note_surface_water,
+    water_rows,
+)
 from leakcore.water.reading.replicates import methane_notes, select_results
 from leakcore.water.reading.results import NO_RESULT, UNREADABLE, ResultMetadata, read_results
 from leakcore.water.reading.samples import Samples, identities, times, with_ids
@@ -42,9 +69,11 @@ def read_wide(cells: Cells) -> Samples:
     samples = identities(cells, matches).take(rows).reset_index(drop=True)
     note_surface_water(cells, headers, rows)
 
+    in_gas = called_gas(cells, headers)[rows].astype(np.int8)
     tables, found, taken, methane = {}, [], set(), []
     for header, described in columns.items():
-        results = read_results(cells, header, rows, constant(headings[header], len(rows)), described)
+        either = (headings[header], replace(headings[header], in_gas=True))
+        results = read_results(cells, header, rows, categorical(either, in_gas), described)
         fault = results.table["fault"]
         if headings[header].name.analyte == REPORTED["CH4"]:
             methane.append(results.table.astype({"fault": "str"}))
@@ -69,9 +98,10 @@ def read_wide(cells: Cells) -> Samples:
         cells.note(rows[again], headers["sample_id"], "the same sample as an earlier row; both are kept")
     identity = [match for match in matches.values() if match.field in {field.name for field in IDENTITY}]
     taken |= {match.header for match in identity}
-    own = [header for header in cells.headers if header not in {*taken, METHANE_NOTE}]
+    own = [header for header in cells.headers if header not in {*taken, METHANE_NOTE, SUSPECTED_CONTROL}]
     data = samples.join(chosen.values)
     data[METHANE_NOTE] = _methane_notes(cells, methane, rows, chosen.values)
+    data[SUSPECTED_CONTROL] = pd.Series(None, data.index, "str")
     return Samples(data, rows, [*matches.values(), *found], own)
 
 
@@ -84,7 +114,7 @@ def _methane_notes(
     if not tables:
         return notes
     results = pd.concat(tables)
-    return methane_notes(cells, results, results.index.to_numpy(), chosen).fillna(notes)
+    return notes.fillna(methane_notes(cells, results, results.index.to_numpy(), chosen))
 
 
 def _headings(cells: Cells, matched: set[str]) -> dict[str, AnalyteHeader]:
@@ -95,7 +125,7 @@ def _headings(cells: Cells, matched: set[str]) -> dict[str, AnalyteHeader]:
         target, unit = corrections.get(header, ("", ""))
         if header in {*matched, METHANE_NOTE} or (target and not analyte_called(target)):
             continue
-        name = parse_name(header)
+        name = parse_with_unit(header, cells.units.get(header, ""))
         if code := RDB_COLUMN.fullmatch(header):
             name = parse_name(defined.get(code[2], "")) if code[1] in "pP" else Name(role="qualifier")
         heading = AnalyteHeader(header, name)
@@ -112,7 +142,7 @@ def _with_units_row(cells: Cells, heading: AnalyteHeader) -> AnalyteHeader:
     parsed = parse_unit(text) or Name(unit=name.unit or OTHER_UNIT)
     if name.unit and parsed.unit and name.unit.size != parsed.unit.size:
         raise unit_question(cells, heading, f"has {text} below it", (name.unit.name, parsed.unit.name))
-    return replace(heading, name=replace(name, unit=parsed.unit, basis=parsed.basis or name.basis))
+    return replace(heading, name=in_phase(replace(name, unit=parsed.unit, basis=parsed.basis or name.basis)))
 
 
 def _as_exported(headings: dict[str, AnalyteHeader]) -> dict[str, AnalyteHeader]:
@@ -124,7 +154,7 @@ def _as_exported(headings: dict[str, AnalyteHeader]) -> dict[str, AnalyteHeader]
         analyte = heading.name.analyte
         if not analyte or analyte.name not in headings or heading.mapped:
             ours[header] = heading
-        elif header in (analyte.name, analyte.censored):
+        elif header in (analyte.name, analyte.censored, METHANE_ABOVE):
             ours[header] = replace(heading, corrected=True)
     return ours
 

@@ -21,7 +21,7 @@ def reasons(reading):
     return dict(zip(reading.problems["row"], reading.problems["action"], strict=True))
 
 
-def test_colorado_keeps_methane_in_water_and_leaves_out_gas():
+def test_colorado_keeps_methane_in_water_apart_from_gas():
     reading = read(
         "SampleID,FacilityID,Latitude83,Longitude83,County,Sample.Date,Matrix,ResultID,ParamDescription,"
         "ResultValue,Qualifier,Units,FractionType,DetectionLimit",
@@ -41,13 +41,14 @@ def test_colorado_keeps_methane_in_water_and_leaves_out_gas():
             )
         ),
     )
-    (sample,) = reading.data.itertuples()
+    sample, gas = reading.data.itertuples()
+    assert sample.CH4_gas == gas.CH4_gas == 61 and math.isnan(gas.CH4)
     assert (sample.CH4, sample.SO4, sample.SO4_censored, sample.Alk) == (14, 0.5, True, pytest.approx(320))
     assert (sample.site_id, sample.latitude, sample.sample_date) == ("70", 40.1, pd.Timestamp("2011-05-21"))
     assert math.isnan(sample.Fe) and list(reading.own.columns) == ["County", "Matrix"]
     assert "BACTERIA, IRON RELATED" in " ".join(reading.notes)
     why = reasons(reading)
-    assert "gas-phase" in why[3] and "of gas" in why[4] and "something else" in why[8] and "not an" in why[9]
+    assert "something else" in why[8] and "not an" in why[9]
 
 
 def test_equis_flags():

@@ -36,6 +36,11 @@ from leakcore.water.reading.names import parse_name, parse_unit, preference
         ("Calcium (Ca)-Dissolved", "Ca", None),
         ("Methane, RSK-175M", "CH4", None),
         ("07. Methane (C1), dissolved gas", "CH4", None),
+        *((text, "d13C_CH4", None) for text in ("d13C-CH4", "δ¹³C₁", "DELTA 13C C1", "Methane δ13C")),
+        *((text, "d2H_CH4", "per mil") for text in ("δD CH4 (‰ VSMOW)", "dDC1 permil", "d2H_CH4, per mil")),
+        ("C2_pct", "C2H6_gas", "mol %"),
+        ("Headspace methane (ppmv)", "CH4_gas", "ppmv"),
+        ("Propane, dissolved (ug/L)", "C3H8", "ug/L"),
         ("Lab pH", "pH", None),
         ("LabpH", "pH", None),
         ("pH (std. units)", "pH", ""),
@@ -58,7 +63,7 @@ def test_spellings_of_an_analyte(text, analyte, unit):
     "text",
     [
         "Vinyl chloride", "Temperature, air", "Lab temperature", "Sodium, percent total cations", "Ca/Na",
-        "Na + K", "Fe2+", "Fe(II)", "Potassium-40", "d13C-CH4", "δD CH4", "CH4_replicates", "Ethane",
+        "Na + K", "Fe2+", "Fe(II)", "Potassium-40", "d13C-DIC", "δD H2O", "CH4_replicates", "C1", "d13C C2",
         "Headspace methane", "Calcium hardness", "Calcium carbonate", "Phenolphthalein alkalinity",
         "pH of color analysis", "Total suspended solids", "Canal", "Case", "Name", "Bank", "Section", "As",
     ],
@@ -92,11 +97,13 @@ def test_preference(best_first):
 def test_colorado_names(reference):
     names = pd.read_csv(reference / "water/formats/cogcc_analyte_names.csv").iloc[:, 0]
     read = [parse_name(text).analyte.name for text in names if parse_name(text).is_result]
-    # Model-labelled from the list: the other names are different substances, isotopes, ratios or bacteria.
+    # Model-labelled from the list: the other names are different substances, ratios or bacteria.
     assert pd.Series(read).value_counts().to_dict() == {
         **{"pH": 3, "TDS": 3},
         **dict.fromkeys(("CH4", "Alk", "Cl", "SO4", "Fe", "SC", "Temp", "Turbidity", "CO3"), 2),
-        **dict.fromkeys(("Ca", "Mg", "Na", "K", "Ba", "Mn", "HCO3"), 1),
+        **dict.fromkeys(
+            ("Ca", "Mg", "Na", "K", "Ba", "Mn", "HCO3", "C2H6", "C3H8", "d13C_CH4", "d2H_CH4"), 1
+        ),
     }
 
 

@@ -10,7 +10,7 @@ from leakcore.errors import LeakcoreError
 from leakcore.tables.columns.fields import template
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.water.analytes import ANALYTES
+from leakcore.water.analytes import ANALYTES, GASES
 from leakcore.water.builtin import builtin_model
 from leakcore.water.reading import SAMPLE_FIELDS, read_samples
 from leakcore.water.scoring import score
@@ -44,6 +44,8 @@ def test_washington_county(both):
     data = reading.data
     headers = {
         "CH4": "Methane",
+        "C2H6": "Ethane",
+        "C3H8": "Propane",
         "Alk": "Alkalinity",
         "pH": "Lab pH",
         "latitude": "Latitude",
@@ -179,9 +181,31 @@ def test_equis(both):
     assert used(reading) == theirs.count().sum()
 
 
-def test_colorado_isotopes_are_refused_for_what_they_are(reference):
-    with pytest.raises(LeakcoreError, match=r"no result for methane.*199 rows.*gas.*1 row: not an"):
-        read_samples(reference / "water/formats/colorado_ecmc_long.csv")
+def test_colorado_isotopes(both):
+    reading, raw = both("formats/colorado_ecmc_long.csv")
+    theirs = (
+        numbers(raw["ResultValue"])[raw["ParamDescription"] == "DELTA 13C C1"].groupby(raw["SampleID"]).mean()
+    )
+    same(reading.data.set_index("sample_id")["d13C_CH4"].sort_index(), theirs)
+
+
+@pytest.mark.parametrize(
+    ("name", "headers"),
+    [
+        (
+            "colorado_gas.csv",
+            "methane_mgl ethane_mgl propane_mgl "
+            "methane_mol_pct ethane_mol_pct propane_mol_pct delta_13c_c1 -",
+        ),
+        ("produced_gases.csv", "- - - C1_pct C2_pct C3_pct d13C_CH4 d2H_CH4"),
+    ],
+)
+def test_gases_without_ions(both, name, headers):
+    reading, raw = both(name)
+    for analyte, header in zip(["CH4", *GASES], headers.split(), strict=True):
+        theirs = numbers(raw.assign(**{"-": ""})[header])
+        same(reading.data[analyte], theirs.mask((theirs == 0) | (theirs > 2000)))
+    assert not reading.data.filter(like="_censored").any(axis=None)
 
 
 def test_every_usgs_code_gives_its_own_unit_or_is_left_out(reference):
@@ -257,7 +281,11 @@ def test_the_template_reads_with_no_unit_assumed():
     row = b"A,W1,2024-06-30,41.5,-76.2,natural" + b",7" * len(ANALYTES)
     reading = read_samples(Upload("template.csv", header + row))
     assert (reading.data[list(ANALYTES)] == 7).all(axis=None)
-    assert reading.data.columns[reading.data.isna().any()].tolist() == ["CH4_note"]
+    assert reading.data.columns[reading.data.isna().any()].tolist() == [
+        *GASES,
+        "CH4_note",
+        "suspected_control",
+    ]
     assert not reading.matches["assumed"].any() and reading.own.columns.empty
 
 

@@ -58,10 +58,9 @@ def test_a_doubtful_unit_is_asked_about(lines, choice, analyte, expected):
     assert answered(lines, choice).data[analyte][0] == expected
 
 
-def test_gas_phase_methane_is_not_read():
-    for reading in (read("Na,Methane (mol %)", "9,45"), answered(["Na,Methane (ppm)", "9,45"], "a gas")):
-        assert reading.data["CH4"].isna().all() and len(reading.own.columns) == 1
-        assert any("gas-phase" in note for note in reading.notes)
+def test_gas_phase_methane_is_a_share_of_the_gas():
+    for reading in (read("Na,Methane (mol %)", "9,45"), answered(["Na,Methane (ppm)", "9,450000"], "a gas")):
+        assert reading.data["CH4"].isna().all() and reading.data["CH4_gas"][0] == 45
 
 
 def test_dissolved_is_preferred_and_total_fills_its_gaps():
@@ -143,10 +142,10 @@ def test_a_label_column_of_bottle_names_is_the_users_own():
     assert reading.data["label"].isna().all() and list(reading.own.columns) == ["Label"]
 
 
-def test_blanks_and_gas_samples_are_left_out_and_counted():
+def test_blanks_and_soil_gas_are_left_out_and_counted():
     reading = read(
         "Sample,Matrix,Sample type,Methane",
-        *("A,Groundwater,Normal,12", "B,Gas,Normal,95", "C,Water,Matrix spike,5"),
+        *("A,Groundwater,Normal,12", "B,Soil gas,Normal,95", "C,Water,Matrix spike,5"),
         *("Trip Blank 1,Water,,0.1", "D,Water,Field duplicate,13", "E,Water,control,1"),
     )
     assert reading.data["sample_id"].tolist() == ["A", "D", "E"]
@@ -163,7 +162,7 @@ def test_samples_without_an_id_are_named():
     ("lines", "cause"),
     [
         (["UWI,Depth", "100,950"], "no column of a water analyte"),
-        (["Sample,Matrix,Methane", "A,Gas,95"], "gas"),
+        (["Sample,Matrix,Methane", "A,Soil,95"], "not a sample of water"),
     ],
 )
 def test_refusals_name_their_cause(lines, cause):
