@@ -98,6 +98,12 @@ def feature_table(
     return table
 
 
+def carried_columns(reading: Reading, features: Sequence[Feature]) -> pd.DataFrame:
+    """What a saved run keeps beside the clean table, so that one row alone gives the same features."""
+    requested = [feature for feature in features if feature.requested]
+    return feature_table(reading, requested)[[feature.name for feature in requested]]
+
+
 def _abandonment(data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Which wells are known to be abandoned, and which are known never to have been."""
     status, kind = data.get("licence_status"), data.get("abandonment_type")

@@ -29,6 +29,10 @@ _FIRST = ("location_source", "well_name", "licence", "licensee")
 SUMMARIES = ("balanced_probability", "p25", "median", "p75", "share_above_0_6", "share_above_0_8")
 
 
+class Unscorable(LeakcoreError):
+    """No well of a file has enough of what the model uses. A priority can still rank them."""
+
+
 @dataclass(frozen=True)
 class Scores:
     """The scores of a reading's wells, in the file's order and in about 60 bytes a well."""
@@ -194,7 +198,7 @@ def score_wells(
     size = min(_CHUNK_WELLS, _CHUNK_DRAWS // realizations, max(500, -(-wells // CORES)))
     texts = map_in_threads(work, slices(wells, size), progress, "Scoring")
     if np.isnan(summaries[:, 0]).all():
-        raise LeakcoreError(_too_few_properties(reading.name, chosen, table))
+        raise Unscorable(_too_few_properties(reading.name, chosen, table))
     notes = union_categoricals(texts, sort_categories=True)
     return Scores(reading, chosen, summaries, in_domain, missing, reasons, notes, realizations, seed)
 
