@@ -1,7 +1,7 @@
 """A model or a run in the workspace: one folder that holds all that is needed to make it again."""
 
-import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,13 +10,13 @@ from typing import Any
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
+from leakcore.store.checksums import SUFFIX, checksum_of, verified, verify, write_with_checksum
 from leakcore.store.inputs import Inputs
 from leakcore.store.serialization import from_plain, opening, read_json, to_plain
 from leakcore.tables.reading import ReadOptions, Upload
-from leakcore.tables.writing import write_atomically
 
 RECORD, MODEL, RESULTS = "record.json", "model.leakcore", "results.parquet"
-_MAIN_INPUT = "table"
+_MAIN_INPUT, _FORM = "table", "form"
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,13 @@ class SavedRecord:
     def model_path(self) -> Path:
         return self.folder / MODEL
 
+    def has_model(self, data: bytes) -> bool:
+        """Whether its model file has exactly these bytes."""
+        with suppress(LeakcoreError):
+            verify(self.model_path, [checksum_of(data)])
+            return True
+        return False
+
     @property
     def has_inputs(self) -> bool:
         """False for a model that was brought in as a file."""
@@ -82,30 +89,41 @@ class SavedRecord:
             raise LeakcoreError(f"{self.name} was saved without the file that it was made from.")
         uploads = {role: self._input(role) for role in self.files}
         with opening(self.folder / RECORD):
-            return Inputs(uploads.pop(_MAIN_INPUT), from_plain(ReadOptions, self.options), uploads)
+            options, clean = from_plain(ReadOptions, self.options), _FORM in self.files[_MAIN_INPUT]
+        return Inputs(uploads.pop(_MAIN_INPUT), options, uploads, clean, saved=True)
 
     def _input(self, role: str) -> Upload:
         path = self.folder / _input_file(role)
+        verify(path, [self.files[role]["sha256"]])
         with opening(path):
-            data = path.read_bytes()
-            if hashlib.sha256(data).hexdigest() != self.files[role]["sha256"]:
-                raise ValueError("The hash differs from the record's.")
-        return Upload(self.files[role]["name"], data)
+            return Upload(self.files[role]["name"], path.read_bytes())
+
+    def check(self) -> None:
+        """Refuse it if any of its files is damaged."""
+        for role, file in self.files.items():
+            verify(self.folder / _input_file(role), [file["sha256"]])
+        for path in self.contents():
+            verified(path)
+
+    def contents(self) -> list[Path]:
+        """The files that have a checksum beside them: the model, the results and the attachments."""
+        attached = [path for path in self.folder.glob(attachment_file("*")) if path.suffix != SUFFIX]
+        return [path for path in (self.model_path, self.folder / RESULTS, *attached) if path.exists()]
 
     def results(self) -> pd.DataFrame:
         """A run's scored table."""
         with opening(self.folder / RESULTS):
-            return pd.read_parquet(self.folder / RESULTS)
+            return pd.read_parquet(verified(self.folder / RESULTS))
 
     def attach(self, name: str, data: bytes) -> None:
         """Keep a file, such as a model's studies, with this one."""
-        write_atomically(self.folder / attachment_file(name), data)
+        write_with_checksum(self.folder / attachment_file(name), data)
 
     def attachment(self, name: str) -> bytes | None:
         """What was attached under `name`, if anything."""
         path = self.folder / attachment_file(name)
         with opening(path):
-            return path.read_bytes() if path.exists() else None
+            return verified(path).read_bytes() if path.exists() else None
 
 
 def attachment_file(name: str) -> str:
@@ -122,8 +140,9 @@ def stored_inputs(inputs: Inputs | None) -> tuple[dict[str, Any], dict[str, byte
         return {"files": {}, "options": {}}, {}
     uploads = {_MAIN_INPUT: inputs.file, **inputs.extras}
     files = {
-        role: {"name": upload.name, "sha256": hashlib.sha256(upload.data).hexdigest()}
-        for role, upload in uploads.items()
+        role: {"name": upload.name, "sha256": checksum_of(upload.data)} for role, upload in uploads.items()
     }
+    if inputs.clean:
+        files[_MAIN_INPUT][_FORM] = "clean"
     contents = {_input_file(role): upload.data for role, upload in uploads.items()}
     return {"files": files, "options": to_plain(inputs.options)}, contents

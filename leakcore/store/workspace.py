@@ -24,6 +24,7 @@ from filelock import FileLock, Timeout
 
 from leakcore import __version__
 from leakcore.errors import LeakcoreError
+from leakcore.store.checksums import SUFFIX, checksum_of
 from leakcore.store.inputs import Inputs
 from leakcore.store.saved import MODEL, RECORD, RESULTS, SavedRecord, attachment_file, stored_inputs
 from leakcore.store.serialization import opening, read_json, to_json, to_plain
@@ -88,23 +89,31 @@ class Workspace:
 
     def register(self, synthetic: bool = False) -> "Register":
         """The register, made on first use. A synthetic well can have a real one's ID, so it has its own."""
-        from leakcore.store.register import TABLES, Register
+        from leakcore.store.register import SNAPSHOTS, TABLES, Register
 
         synthetic = bool(synthetic)
         if synthetic not in self._registers:
             folder = self.root / ("synthetic-register" if synthetic else "register")
             with self._writing():
-                (folder / TABLES).mkdir(parents=True, exist_ok=True)
+                for part in (TABLES, SNAPSHOTS):
+                    (folder / part).mkdir(parents=True, exist_ok=True)
             self._registers.setdefault(synthetic, Register(folder, self.user, synthetic))
         return self._registers[synthetic]
 
     def save_model(self, kind: str, model: Model, inputs: Inputs | None = None) -> SavedRecord:
-        """Keep a model. With the `inputs` that it was trained on, it can be studied and retrained later."""
-        card = model.card
+        """Keep a model. With the `inputs` that it was trained on, it can be studied and retrained later.
+
+        A model that the workspace already has is not kept twice.
+        """
+        card, data = model.card, model.to_bytes()
         record = _record(
             kind, card.name, card.name, to_plain(card.settings), card.summary(), card.synthetic, 0
         )
-        return self._save(_MODELS, record, inputs, {MODEL: model.to_bytes()})
+        with self.lock():
+            for saved in self.models(kind):
+                if saved.name == card.name and saved.has_model(data) and (saved.has_inputs or inputs is None):
+                    return saved
+            return self._save(_MODELS, record, inputs, {MODEL: data})
 
     def save_run(
         self,
@@ -179,12 +188,13 @@ class Workspace:
     ) -> SavedRecord:
         now = datetime.now(UTC)
         described, contents = stored_inputs(inputs)
+        checksums = {name + SUFFIX: checksum_of(data).encode() for name, data in files.items()}
         document = to_json(record | described | {"created": now.isoformat()})
         folder = self.root / shelf / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
         with self._writing(), tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=folder.parent) as scratch:
             draft = Path(scratch, folder.name)
             draft.mkdir()
-            for name, data in {**files, **contents, RECORD: document}.items():
+            for name, data in {**files, **checksums, **contents, RECORD: document}.items():
                 with (draft / name).open("wb") as file:
                     file.write(data)
                     file.flush()

@@ -16,9 +16,9 @@ import sqlalchemy as sa
 from leakcore.errors import LeakcoreError
 from leakcore.store.register import schema
 from leakcore.store.register.database import Database
-from leakcore.store.register.tables import TableStore
+from leakcore.store.register.tables import Snapshots, TableStore
 
-DATABASE, TABLES = "register.sqlite", "tables"
+DATABASE, TABLES, SNAPSHOTS = "register.sqlite", "tables", "snapshots"
 
 
 class Register:
@@ -26,7 +26,7 @@ class Register:
 
     def __init__(self, folder: Path, user: str, synthetic: bool = False) -> None:
         self.folder, self.user, self.synthetic = folder, user, synthetic
-        self.tables = TableStore(folder / TABLES)
+        self.tables, self.snapshots = TableStore(folder / TABLES), Snapshots(folder / SNAPSHOTS)
         self._database = Database(folder / DATABASE)
 
     @contextmanager
@@ -39,6 +39,11 @@ class Register:
         """The rows of a query. Inside a transaction it sees that transaction's changes."""
         with self._database.connection(write=False) as connection:
             return pd.read_sql(statement, connection)
+
+    def rows(self, statement: sa.Select) -> list[sa.Row]:
+        """The same as plain rows, which is quicker for a few."""
+        with self._database.connection(write=False) as connection:
+            return list(connection.execute(statement))
 
     def log(self, action: str, detail: str = "") -> None:
         """Record who did what. Every change calls this within its transaction."""

@@ -1,16 +1,17 @@
 """The register's big tables: Parquet files that never change, each named by its SHA-256."""
 
-import hashlib
-from functools import lru_cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from leakcore.store.checksums import checksum_of, verify
+from leakcore.store.clean_tables import grouped_parquet, rows_with
 from leakcore.store.serialization import opening
 from leakcore.tables.writing import write_atomically
 
-_ROW_GROUP = 4_096
+_SNAPSHOTS_KEPT = 3
 
 
 class TableStore:
@@ -21,30 +22,50 @@ class TableStore:
 
     def put(self, table: pd.DataFrame) -> str:
         """Keep a table, without its index, and return its checksum."""
-        data = table.to_parquet(index=False, compression="zstd", row_group_size=_ROW_GROUP)
-        checksum = hashlib.sha256(data).hexdigest()
-        write_atomically(self._path(checksum), data)
+        data = grouped_parquet(table)
+        write_atomically(self.path(checksum := checksum_of(data)), data)
         return checksum
 
     def get(self, checksum: str, **selection: Any) -> pd.DataFrame:
         """A table, or the `columns` and `filters` of it. Damage is refused."""
-        path = self._path(checksum)
-        with opening(path):
-            verify(path, checksum)
-            return pd.read_parquet(path, **selection)
+        return read_table(self.path(checksum), **selection)
 
-    def _path(self, checksum: str) -> Path:
+    def path(self, checksum: str) -> Path:
         return self.folder / f"{checksum}.parquet"
 
 
-def verify(path: Path, checksum: str) -> None:
-    """Raise `ValueError` unless the file has this SHA-256. An untouched file is hashed only once."""
-    facts = path.stat()
-    if _sha256(path, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns) != checksum:
-        raise ValueError("The checksum differs from the record's.")
+class Snapshots:
+    """The last few tables that were worked out from others, each under a key. Any can be made again."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def find(self, key: str) -> Path | None:
+        return next(self.folder.glob(f"{key}.*.parquet"), None)
+
+    def keep(self, key: str, table: pd.DataFrame) -> Path:
+        data = grouped_parquet(table)
+        write_atomically(path := self.folder / f"{key}.{checksum_of(data)}.parquet", data)
+        # Another process may be pruning too.
+        with suppress(OSError):
+            newest = sorted(self.folder.glob("*.parquet"), key=lambda each: -each.stat().st_mtime_ns)
+            for old in [each for each in newest if each != path][_SNAPSHOTS_KEPT - 1 :]:
+                old.unlink()
+        return path
 
 
-@lru_cache(maxsize=256)
-def _sha256(path: Path, *version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def checked(path: Path) -> Path:
+    """`path`, if the file has the checksum that its name ends in."""
+    verify(path, [path.stem.rpartition(".")[2]])
+    return path
+
+
+def read_table(path: Path, **selection: Any) -> pd.DataFrame:
+    with opening(path):
+        return pd.read_parquet(checked(path), **selection)
+
+
+def read_row(path: Path, column: str, value: Any) -> pd.DataFrame:
+    """One row, or none, of a table that is sorted by `column`, in a time that does not grow with it."""
+    with opening(path):
+        return rows_with(checked(path), column, value)

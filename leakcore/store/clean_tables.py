@@ -1,0 +1,95 @@
+"""A reading as one stored table: its clean columns, then the user's own under a prefix."""
+
+import io
+from bisect import bisect_right
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from leakcore.tables.reading import Reading
+
+OWN = "own:"
+_ROW_GROUP = 4_096
+
+
+def own_columns(reading: Reading) -> pd.DataFrame:
+    """The user's columns as they are stored, in types that can hold a blank."""
+    own = reading.own[[name for name in reading.own if name.casefold() != "synthetic"]]
+    whole = own.select_dtypes(["bool", "integer"]).convert_dtypes()
+    return own.astype(whole.dtypes.to_dict()).add_prefix(OWN).reset_index(drop=True)
+
+
+def reading_of(table: pd.DataFrame, name: str, sha256: str, synthetic: bool) -> Reading:
+    """A stored table as the reading that training and scoring take."""
+    table = table.reset_index(drop=True)
+    own = [column for column in table if column.startswith(OWN)]
+    return Reading(
+        name,
+        sha256,
+        table.drop(columns=own),
+        table[own].rename(columns=lambda column: column.removeprefix(OWN)),
+        matches=pd.DataFrame(columns=["header", "field", "unit", "assumed"]),
+        problems=pd.DataFrame(columns=["row", "column", "value", "action"]),
+        layout="",
+        headers=(),
+        rows=np.arange(len(table)) + 1,
+        rows_in=len(table),
+        synthetic=synthetic,
+    )
+
+
+def shown(table: pd.DataFrame) -> pd.DataFrame:
+    """A stored table with the user's columns under their own names."""
+    reading = reading_of(table, "", "", False)
+    return reading.beside(reading.data)
+
+
+def pack_reading(reading: Reading) -> bytes:
+    """A reading as Parquet, from which `unpack_reading` gives it back without any reader."""
+    table = pd.concat([reading.data.reset_index(drop=True), own_columns(reading)], axis=1)
+    table.attrs = {
+        "reading": {"name": reading.name, "sha256": reading.sha256, "synthetic": bool(reading.synthetic)},
+        "matches": reading.matches.to_dict("list"),
+        "decimal": reading.decimal,
+    }
+    return table.to_parquet(compression="zstd")
+
+
+def unpack_reading(data: bytes) -> Reading:
+    table = in_seconds(pd.read_parquet(io.BytesIO(data)))
+    facts, table.attrs = table.attrs, {}
+    reading = reading_of(table, **facts["reading"])
+    return replace(reading, matches=pd.DataFrame(facts["matches"]), decimal=facts["decimal"])
+
+
+def in_seconds(table: pd.DataFrame) -> pd.DataFrame:
+    """Clean dates in the readers' unit, which Parquet lacks."""
+    dates = [name for name in table.select_dtypes("datetime") if not name.startswith(OWN)]
+    return table.astype(dict.fromkeys(dates, "datetime64[s]"))
+
+
+def grouped_parquet(table: pd.DataFrame, index: bool = False) -> bytes:
+    """Parquet in small row groups, so that `rows_with` reads little."""
+    return table.to_parquet(index=index, compression="zstd", row_group_size=_ROW_GROUP)
+
+
+def rows_with(path: Path, column: str, value: Any) -> pd.DataFrame:
+    """The row with this value, if any, of a table that is sorted by a column of distinct values."""
+    metadata, firsts = _row_groups(path, path.stat().st_mtime_ns, column)
+    with pq.ParquetFile(path, metadata=metadata) as file:
+        group = file.read_row_group(max(bisect_right(firsts, value) - 1, 0), use_threads=False)
+    return group.filter(pc.equal(group[column], value)).to_pandas()
+
+
+@lru_cache(maxsize=16)
+def _row_groups(path: Path, version: int, column: str) -> tuple[pq.FileMetaData, list[Any]]:
+    metadata = pq.read_metadata(path)
+    place = [metadata.schema.column(each).path for each in range(metadata.num_columns)].index(column)
+    groups = (metadata.row_group(each) for each in range(metadata.num_row_groups))
+    return metadata, [group.column(place).statistics.min for group in groups]
