@@ -51,7 +51,7 @@ def test_a_number_with_remarks(text, value, censored):
         ("9000", "outside what is possible"),
         ("12 R", "rejected"),
         (">5", "could be high or low"),
-        ("40 % LEL", "gas-phase"),
+        ("40 %LEL", "gas-phase"),
     ],
 )
 def test_what_is_left_blank_is_named(text, why):
