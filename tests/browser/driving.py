@@ -35,7 +35,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from leakcore.store.workspace import Workspace
 from leakcore.ui.figures.style import ORANGE, SHADES, rgba
-from leakcore.ui.widgets.jobs import UNEXPECTED
+from leakcore.workflows.jobs import UNEXPECTED
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 PATIENCE_S = 600

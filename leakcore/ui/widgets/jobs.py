@@ -1,105 +1,86 @@
-"""Long jobs run beside the page, so that touching a widget, changing page or refreshing loses nothing."""
+"""A tab's long jobs run beside the page, so using a widget, changing page or reloading loses nothing."""
 
-import logging
-import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress
 from leakcore.ui.widgets import text
+from leakcore.ui.widgets.session import workspace
+from leakcore.workflows.jobs import UNEXPECTED, Job, JobQueue
 
-UNEXPECTED = (
-    "Something went wrong that leakcore did not expect. Your saved work is untouched. "
-    "The details are in the terminal that started the dashboard."
-)
 _POLL_S = 0.4
 _GRACE_S = 0.5
-
-
-class Job:
-    """One call of `work` on a thread of its own, which never keeps the server from stopping."""
-
-    def __init__(self, title: str, work: Callable[[Progress], Any]) -> None:
-        self.title = title
-        self.share, self.step = 0.0, "Starting"
-        self.result: Any = None
-        self.failure: str | None = None
-        self.cancelled = threading.Event()
-        self.thread = threading.Thread(target=self._run, args=(work,), daemon=True)
-        self.thread.start()
-
-    def _run(self, work: Callable[[Progress], Any]) -> None:
-        try:
-            self.result = work(self._report)
-        except CancelledError:
-            pass
-        except LeakcoreError as error:
-            self.failure = str(error)
-        except Exception:
-            logging.getLogger(__name__).exception("%s failed", self.title)
-            self.failure = UNEXPECTED
-
-    def _report(self, share: float, step: str) -> None:
-        if self.cancelled.is_set():
-            raise CancelledError
-        self.share, self.step = min(max(share, 0.0), 1.0), step or self.step
+_IN_ADDRESS = "job"
 
 
 @st.cache_resource(show_spinner=False)
-def _latest() -> dict[str, Job]:
-    """The last job under each key, whichever tab started it: a refreshed tab finds its job again here."""
-    return {}
+def _queue() -> JobQueue:
+    return JobQueue()
 
 
-def _followed(key: str) -> Job | None:
-    name = f"job.{key}"
-    latest = _latest().get(key)
-    if name not in st.session_state and latest and latest.thread.is_alive():
-        st.session_state[name] = latest
-    return st.session_state.get(name)
+def _own() -> dict[str, Job]:
+    """This tab's jobs by kind. A reloaded tab finds them again by its address."""
+    if "jobs" not in st.session_state:
+        found = map(_queue().find, st.query_params.get_all(_IN_ADDRESS))
+        st.session_state["jobs"] = {job.kind: job for job in found if job}
+    return st.session_state["jobs"]
+
+
+def keep_in_address() -> None:
+    """Name this tab's jobs in the address bar, which a change of page empties."""
+    ids = [job.id for job in _own().values()]
+    if ids and ids != st.query_params.get_all(_IN_ADDRESS):
+        st.query_params[_IN_ADDRESS] = ids
+    elif not ids:
+        st.query_params.pop(_IN_ADDRESS, None)
 
 
 def running(key: str) -> bool:
-    """Whether a job is under way."""
-    job = _followed(key)
-    return job is not None and job.thread.is_alive()
+    """Whether this tab has a job of this kind under way or waiting."""
+    return key in _own() and not _own()[key].ended
 
 
-def start(key: str, title: str, work: Callable[[Progress], Any]) -> None:
-    """Begin `work`, unless a job is under way. It must not call Streamlit, and saves its own result."""
+def start(key: str, title: str, work: Callable[[Progress], Any], file: str = "") -> None:
+    """Queue `work` on `file`, unless this tab already has such a job. It must not call Streamlit."""
     if not running(key):
-        job = st.session_state[f"job.{key}"] = _latest()[key] = Job(title, work)
-        job.thread.join(_GRACE_S)
+        job = _own()[key] = _queue().submit(key, title, work, owner=workspace().user, file=file)
+        keep_in_address()
+        job.wait(_GRACE_S)
 
 
 def watch(key: str) -> Any:
-    """Show a job's progress or failure. Returns its result once, when it has ended well; else None."""
-    job = _followed(key)
+    """Show the progress or failure of this tab's job. Returns its result once, when it has ended well."""
+    job = _own().get(key)
     if job is None:
         return None
-    if job.thread.is_alive():
+    if not job.ended:
         _progress(job, key)
         return None
-    del st.session_state[f"job.{key}"]
+    del _own()[key]
+    keep_in_address()
     if job.failure:
         text.error(job.failure)
-    elif job.cancelled.is_set() and job.result is None:
+    elif job.cancelled and job.result is None:
         text.info("Cancelled.")
     return job.result
+
+
+def show_queue() -> None:
+    """Every tab's jobs, so that one whose tab was closed can still be seen and cancelled."""
+    for job in _queue().line():
+        _progress(job, job.id, owned=True)
 
 
 def prepared(key: str, label: str, identity: object, work: Callable[[Progress], bytes]) -> bytes | None:
     """A button that makes a file for this tab, then its progress; the file, until `identity` changes."""
     made_for, job = st.session_state.get(f"prepared.{key}", (None, None))
     if job and made_for != identity:
-        job.cancelled.set()
+        job.cancel()
         del st.session_state[f"prepared.{key}"]
-    elif job and job.thread.is_alive():
+    elif job and not job.ended:
         _progress(job, key)
         return None
     elif job and job.result is not None:
@@ -107,19 +88,27 @@ def prepared(key: str, label: str, identity: object, work: Callable[[Progress], 
     elif job and job.failure:
         text.error(job.failure)
     if st.button(f"Prepare {label}", key=f"prepare.{key}", type="tertiary"):
-        st.session_state[f"prepared.{key}"] = identity, Job(label, work)
+        # A download has a queue of its own, so that it never waits for someone's training.
+        st.session_state[f"prepared.{key}"] = identity, JobQueue().submit(key, label, work)
         st.rerun()
     return None
 
 
 @st.fragment(run_every=_POLL_S)
-def _progress(job: Job, key: str) -> None:
-    if not job.thread.is_alive():
+def _progress(job: Job, key: str, owned: bool = False) -> None:
+    if job.ended:
         # A late poll names the page that it came from, and would blank the next: forget the fragments.
         if context := get_script_run_ctx():
             context.fragment_storage.clear()
         st.rerun()
-    stopping = job.cancelled.is_set()
+    step = job.step
+    if job.cancelled:
+        step = "stopping"
+    elif ahead := job.ahead:
+        step = f"number {len(ahead)} in the queue, behind {ahead[0].owner}'s job ({ahead[0]})"
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        st.progress(job.share, text.plain(f"{job.title}: {'stopping' if stopping else job.step}"))
-        st.button("Cancel", key=f"cancel.{key}", on_click=job.cancelled.set, disabled=stopping)
+        st.progress(job.share, text.plain(f"{job} ({job.owner}): {step}" if owned else f"{job}: {step}"))
+        st.button("Cancel", key=f"cancel.{key}", on_click=job.cancel, disabled=job.cancelled)
+
+
+__all__ = ["UNEXPECTED", "keep_in_address", "prepared", "running", "show_queue", "start", "watch"]
