@@ -14,6 +14,7 @@ After an action of your own, call `settle`.
 """
 
 import io
+import os
 import re
 import shutil
 import socket
@@ -38,7 +39,7 @@ from leakcore.ui.figures.style import ORANGE, SHADES, rgba
 from leakcore.workflows.jobs import UNEXPECTED
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-PATIENCE_S = 600
+PATIENCE_S = int(os.environ.get("LEAKCORE_TEST_PATIENCE_S", "600"))
 """Only ends a wait that has hung. A first job compiles its kernels, for minutes on a busy machine."""
 
 _STANDARD_ERROR = 2
