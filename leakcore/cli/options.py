@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +14,7 @@ from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress
 
 if TYPE_CHECKING:
-    from leakcore.tables.reading import Reading, ReadOptions
+    from leakcore.tables.reading import Question, Reading, ReadOptions
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A table: CSV, text, Excel, Parquet, zip or GIS.")]
 Output = Annotated[
@@ -71,7 +72,8 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         stated = read_options(**{name: arguments.pop(name) for name in shared})
-        command(stated, **arguments)
+        with remedies():
+            command(stated, **arguments)
 
     run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in (*own, *shared.values())}
@@ -90,10 +92,84 @@ def keep_inputs(output: Path | None, *inputs: Path | None) -> None:
         )
 
 
-def say(lines: Iterable[object]) -> None:
+@contextmanager
+def remedies(prefix: str = "") -> Iterator[None]:
+    """Add to an error the options that mend it. A file with options of its own has their `prefix`."""
+    try:
+        yield
+    except LeakcoreError as error:
+        from leakcore.tables.reading import Ambiguous, Diagnostic
+
+        if isinstance(error, Ambiguous):
+            raise LeakcoreError(_questionnaire(error.questions, prefix)) from error
+        if error.args and isinstance(error.args[0], Diagnostic):
+            raise LeakcoreError(_with_remedy(error.args[0], prefix)) from error
+        raise
+
+
+def _questionnaire(questions: "Sequence[Question]", prefix: str) -> str:
+    lines = [f"There are {len(questions)} questions. Add one answer to each."] if questions[1:] else []
+    for number, question in enumerate(questions, 1):
+        lines.append(f"{number}. {question.text}" if questions[1:] else question.text)
+        lines += [
+            f"     {_as_options(answer, prefix)} ({label})" for label, answer in question.choices.items()
+        ]
+    return "\n".join(map(_printable, lines))
+
+
+def _as_options(answer: "ReadOptions", prefix: str) -> str:
+    options = [
+        f"--{prefix}{name[1:]} {to}"
+        if name in ("@crs", "@encoding")
+        else f"--{prefix}map {_quoted(name, to)}"
+        for name, to in answer.entries().items()
+    ]
+    options += [f"--{prefix}value {_quoted(word, to)}" for word, to in answer.values.items()]
+    return " ".join(options)
+
+
+def _quoted(name: str, value: str) -> str:
+    """Double quotes suit every shell, unless the file's own text would be run within them."""
+    entry = f"{name}={value}"
+    return shlex.quote(entry) if set(entry) & set('"$`!\\') else f'"{entry}"'
+
+
+def _with_remedy(message: object, prefix: str) -> str:
+    from leakcore.tables.reading import Diagnostic, ReadOptions
+
+    if not isinstance(message, Diagnostic):
+        return str(message)
+    given = message.arguments
+    match message.code:
+        case "column":
+            lead, entry = (
+                "Name the column with",
+                {given.get("header") or "HEADER": given.get("field", "FIELD")},
+            )
+        case "crs":
+            lead, entry = "State the CRS, as in", {"@crs": "EPSG:26911"}
+        case "encoding":
+            lead, entry = "Or state its encoding, as in", {"@encoding": "cp850"}
+        case "setting":
+            lead, entry = "State it with", {f"@{given['name']}": given["value"]}
+        case "word":
+            return (
+                f"{message} Say what a word means with --{prefix}value {_quoted('WORD', given['meaning'])}."
+            )
+        case _:
+            return str(message)
+    answer = ReadOptions(ReadOptions(entry).entries(given.get("file", "")))
+    return f"{message} {lead} {_as_options(answer, prefix)}."
+
+
+def _printable(line: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+
+
+def say(lines: Iterable[object], prefix: str = "") -> None:
     """Print lines. Control characters in users' text are shown, not obeyed by the terminal."""
     for line in lines:
-        print("".join(c if c.isprintable() else repr(c)[1:-1] for c in str(line)))
+        print(_printable(_with_remedy(line, prefix)))
 
 
 @contextmanager

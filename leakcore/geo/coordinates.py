@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import Field, key, spellings, split_header
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers, sampled_sizes
-from leakcore.tables.reading import Ambiguous, ReadOptions
+from leakcore.tables.reading import ReadOptions
 from leakcore.tables.text import Text, is_missing, normalize_unicode, take_by_code, to_mask
 
 _SURFACE = "surface|surf|surface hole|surf hole|sh|shl|sl|wellhead|well head|top hole|sh actual"
@@ -211,12 +211,11 @@ def _places(
     elif projected or (grid and crs is None):
         named = " and ".join(f'"{header}"' for header in dict.fromkeys(reversed(headers)))
         if not elsewhere:
-            raise Ambiguous(
+            raise cells.question(
                 f"{named} in {cells.name} hold projected coordinates. Which CRS are they in? "
                 "Any EPSG code will do.",
                 {label: ReadOptions(crs=code) for label, code in _USUAL_GRIDS.items()},
-                cells.layout,
-                cells.headers,
+                "crs",
             )
         cells.notes.append(f"{named} were not used: projected coordinates need a CRS (--crs).")
         return Places.nowhere(len(cells))
@@ -249,7 +248,7 @@ def _fix_axes_and_signs(
     unsigned = american & (x > 0) & ~lettered
     if not unsigned.any():
         return
-    told = cells.options.mapping.get(_SIGNS, "").lower()
+    told = cells.options.longitudes
     if told not in ("west", "east"):
         if np.count_nonzero(american & (x < 0)) < np.count_nonzero(unsigned) and not _is_american(cells):
             first = int(np.argmax(unsigned))

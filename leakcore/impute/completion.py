@@ -76,7 +76,10 @@ def _read(cells: Cells, match: Match) -> np.ndarray:
             raise cells.refusal(
                 f'Row {cells.rows[bounds[0]]} of {cells.name} has "{text[int(bounds[0])]}" in '
                 f'"{match.header}". That is a bound, not a gap, and a drawn value could break it. Put a '
-                f'number in its place, or keep the column as it is with --map "{match.header}=ignore".'
+                f"number in its place, or keep the column as it is.",
+                "column",
+                header=match.header,
+                field=IGNORE,
             )
     numbers = read_quantity(cells, match, Field(match.field, match.field))
     cells.note(unknown := placeholders(numbers), match.header, PLACEHOLDER)

@@ -28,6 +28,11 @@ OTHER_MARK = {".": ",", ",": "."}
 _EXPONENT = r"([eE][+-]?\d{1,3})?"
 
 
+def keyword(text: str) -> str:
+    """What all spellings of a word have in common: "Cement  And Plate." is "cement and plate"."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
 def clean_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text without padding or invisible characters, with accents composed and blanks as nulls."""
     return pa.chunked_array([_clean_chunk(chunk) for chunk in column.chunks], pa.string())

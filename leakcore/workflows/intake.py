@@ -68,7 +68,7 @@ class Intake:
             outcome = refusal
         except LeakcoreError as error:
             return error
-        self.headers = outcome.headers or self.headers
+        self.headers = tuple(outcome.previews.get("", ())) or self.headers
         if outcome.layout not in self._layouts:
             self._layouts.add(outcome.layout)
             if earlier := remembered(self.workspace, outcome.layout):

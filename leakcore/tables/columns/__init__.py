@@ -1,26 +1,44 @@
 """One column read as its field's kind."""
 
-import unicodedata
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.cells import Cells, Match, header_called
 from leakcore.tables.columns.dates import read_dates
-from leakcore.tables.columns.fields import Field
-from leakcore.tables.columns.numbers import read_quantity
-from leakcore.tables.text import NO, YES, Text, contains_byte, is_missing, take_by_code, to_mask, to_series
+from leakcore.tables.columns.fields import Field, Kind, split_header
+from leakcore.tables.columns.matching import holds_dates, share
+from leakcore.tables.columns.numbers import PLACEHOLDER, placeholders, read_quantity
+from leakcore.tables.reading import ReadOptions
+from leakcore.tables.sources.typed import from_frame
+from leakcore.tables.text import (
+    NO,
+    YES,
+    Text,
+    contains_byte,
+    is_missing,
+    keyword,
+    take_by_code,
+    to_mask,
+    to_series,
+)
+from leakcore.tables.units import find_unit, units_for
 
 
 def read_column(cells: Cells, match: Match, field: Field) -> pd.Series:
     """The column's values. Whatever cannot be read is left blank and recorded."""
     match field.kind:
         case "number":
-            return pd.Series(read_quantity(cells, match, field), copy=False)
+            with cells.asking(field.name):
+                return pd.Series(read_quantity(cells, match, field), copy=False)
+            return pd.Series(np.nan, range(len(cells)))
         case "date":
-            return pd.Series(read_dates(cells, match.header), copy=False)
+            return pd.Series(read_dates(cells, match.header, field.name), copy=False)
         case "flag":
             return pd.Series(_read_flags(cells, match.header, field), copy=False)
         case "category":
@@ -30,21 +48,15 @@ def read_column(cells: Cells, match: Match, field: Field) -> pd.Series:
     return to_series(cells.text(match.header))
 
 
-def keyword(text: str) -> str:
-    """What all spellings of a category have in common.
-
-    >>> keyword("Cement  And Plate.")
-    'cement and plate'
-    """
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-
-
-def read_categories(cells: Cells, header: str, spelling: Callable[[str], str | None] = keyword) -> pd.Series:
-    """A column of categories, each under its one `spelling`."""
-    values, codes = cells.distinct(header)
+def read_categories(
+    cells: Cells, header: str, spelling: Callable[[str], str | None] = keyword, *, none_is_gap: bool = True
+) -> pd.Series:
+    """A column of categories, each under its one `spelling`. "None" can be one: no cement came back."""
+    (values, codes), words = cells.distinct(header), cells.words(header, own=True)
+    texts = [words.get(keyword(text), text) if words else text for text in values.to_pylist()]
     names = [
-        None if missing else spelling(text) or None
-        for text, missing in zip(values.to_pylist(), is_missing(values), strict=True)
+        None if missing and (none_is_gap or keyword(text) != "none") else spelling(text) or None
+        for text, missing in zip(texts, is_missing(pa.array(texts, pa.string())), strict=True)
     ]
     kinds = pd.Categorical(pd.array(names, dtype="str"))
     return pd.Series(
@@ -55,6 +67,7 @@ def read_categories(cells: Cells, header: str, spelling: Callable[[str], str | N
 def _read_flags(cells: Cells, header: str, field: Field) -> np.ndarray:
     values, codes = cells.distinct(header)
     words = dict.fromkeys(NO, 0.0) | dict.fromkeys([*YES, field.name], 1.0)
+    words |= {word: words[keyword(to)] for word, to in cells.words(header).items() if keyword(to) in words}
     flags = np.array([words.get(keyword(text), np.nan) for text in values.to_pylist()], float)
     cells.note(
         take_by_code(np.isnan(flags) & ~is_missing(values), codes, False), header, "not yes or no, left blank"
@@ -81,3 +94,75 @@ def _read_ids(cells: Cells, header: str) -> pd.Series:
     if (missing := is_missing(text)).sum() > text.null_count:
         text = pc.if_else(missing, None, text)
     return to_series(text)
+
+
+@dataclass(frozen=True)
+class OwnColumn:
+    """One of the user's columns, typed as `field` says, and the cells that could not be read."""
+
+    values: pd.Series
+    field: Field
+    problems: pd.DataFrame
+
+
+def column_called(table: pd.DataFrame, asked: str) -> str:
+    """The column that `asked` spells, with or without its unit."""
+    headers = [str(header) for header in table.columns]
+    alike = [header for header in headers if split_header(header).key == split_header(asked).key]
+    return (
+        alike[0]
+        if len(alike) == 1 and find_unit(split_header(alike[0]).unit)
+        else header_called(headers, asked)
+    )
+
+
+def read_own(
+    table: pd.DataFrame, header: str, field: Field | None = None, options: ReadOptions | None = None
+) -> OwnColumn:
+    """A column that is no declared field, as the kind that its values show, or as an earlier `field`."""
+    cells = Cells(
+        "the table",
+        "",
+        from_frame("The table", table[[header]].reset_index(drop=True)),
+        options or ReadOptions(),
+    )
+    name, unit = cells.headers[0], find_unit(split_header(header).unit)
+    cells.blank_gaps()
+    if field is None:
+        kind = "category" if table[header].dtype == "category" else _kind(cells, name)
+        field = Field(header, header, unit.name if unit and kind == "number" else "", kind)
+    if field.kind == "category":
+        values = read_categories(cells, name, none_is_gap=False)
+    else:
+        converts = unit and unit.name in units_for(field.unit)
+        values = read_column(
+            cells, Match(name, field.name, unit.name if unit and converts else field.unit), field
+        )
+    if field.kind == "number":
+        cells.note(unknown := placeholders(values.to_numpy()), name, PLACEHOLDER)
+        values = values.mask(unknown)
+    return OwnColumn(values.set_axis(table.index).rename(header), field, cells.problems.frame())
+
+
+def _kind(cells: Cells, header: str) -> Kind:
+    column = cells.column(header)
+    if column.type != pa.string():
+        return (
+            "date"
+            if pa.types.is_timestamp(column.type)
+            else "flag"
+            if column.type == pa.bool_()
+            else "number"
+        )
+    text = column.drop_null()[:: max(1, len(column) // 2_000)]
+    values, words = text.filter(~is_missing(text)).to_pylist(), cells.words(header)
+    if values and {keyword(words.get(keyword(value), value)) for value in values} <= YES | NO:
+        return "flag" if share(values, r"[-\d.,]+") < 1 else "number"
+    if holds_dates(values):
+        return "date"
+    numbers = [re.sub(r"(?<=\d) ?([a-zA-Z]+)$", lambda m: "" if find_unit(m[1]) else m[0], v) for v in values]
+    return (
+        "number"
+        if share(numbers, r"(?!0\d)\(?[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?\)?") >= 0.8
+        else "category"
+    )

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.tables.columns.cells import Cells
-from leakcore.tables.reading import DATES, listed
 from leakcore.tables.text import is_missing, normalize_unicode, take_by_code, to_mask, to_series, ungrouped
 
 _MONTH = "(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)(?:UARY|RUARY|CH|IL|EMBER|E|Y|UST|TEMBER|T|OBER)?"
 _TIME = r"(T|,? +|:)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]\.?M\.?)? ?(Z|[A-Z]{3}|[+-]\d\d(:?\d\d)?)?$"
 _REWRITES = (
     (rf"^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? |{_TIME}", ""),
+    (r"^([12]\d{3})[-/]?(0[1-9]|1[0-2])[-/]?00$", r"\1-\2"),
     (r"^(\d{4})(\d\d)(\d\d)(\.\d|T?\d{6})?$", r"\1-\2-\3"),
     (r"(\d)(ST|ND|RD|TH)", r"\1"),
     (r"\.?[-/.,] ?| ", "-"),
@@ -34,8 +34,14 @@ _ORDERS = _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "day-first", "month-first", "y
 _PLACEHOLDER = "a placeholder for an unknown date, left blank"
 
 
-def read_dates(cells: Cells, header: str) -> np.ndarray:
+def read_dates(cells: Cells, header: str, *about: str) -> np.ndarray:
     """A column's dates. What is no date is left blank and recorded; an open day and month order is asked."""
+    with cells.asking(*about):
+        return _dates(cells, header)
+    return np.full(len(cells), "NaT", "datetime64[s]")
+
+
+def _dates(cells: Cells, header: str) -> np.ndarray:
     column = cells.column(header)
     if pa.types.is_timestamp(column.type):
         dates = column.to_numpy().astype("datetime64[D]")
@@ -43,7 +49,7 @@ def read_dates(cells: Cells, header: str) -> np.ndarray:
         cells.note(unknown, header, _PLACEHOLDER)
         return np.where(unknown, _NO_DATE, dates).astype("datetime64[s]")
     values, codes = cells.distinct(header)
-    text = _capitals(values)
+    text = _capitals(values).str.replace(r"^([12]\d{3})[-/]?00[-/]?00$", r"\1", regex=True)
     serial, milliseconds = _numbers(text, r"\d{1,5}", r"(?:[.,]\d+)?"), _numbers(text, r"-\d{8,13}|\d{9,13}")
     text, short_year = _with_full_years(cells, header, values, _hyphenated(text.mask(serial >= 0)))
     by_day, by_month = _in_both_orders(text)
@@ -151,11 +157,13 @@ def _day_first(cells: Cells, header: str, text: pd.Series, example: str) -> bool
     """The column's own values decide, then the user, then the header, then the file's other dates."""
     if len(proven := _proven_orders(text)) == 1:
         return proven.pop()
-    if (stated := _stated_order(cells, header)) in (_DAY_FIRST, _MONTH_FIRST):
+    stated = cells.options.stated("dates") if proven else _stated_order(cells, header)
+    if stated in (_DAY_FIRST, _MONTH_FIRST):
         return stated == _DAY_FIRST
     if not proven:
         alike = pc.match_substring_regex(cells.sampled_text, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b")
         if len(elsewhere := _proven_orders(_hyphenated(_capitals(cells.sampled_text.filter(alike))))) == 1:
+            cells.found["dates"] = _DAY_FIRST if True in elsewhere else _MONTH_FIRST
             return elsewhere.pop()
     why = "has dates in both orders" if proven else "does not show which comes first"
     question = f'Is {example} in "{header}" day first or month first? {cells.name} {why}.'
@@ -178,16 +186,12 @@ def _year_first(cells: Cells, header: str, parts: np.ndarray, example: str) -> b
 
 def _stated_order(cells: Cells, header: str) -> str | None:
     """The order that the user gave, or else the header, as in "Date (dd/mm/yyyy)"."""
-    if (told := cells.options.mapping.get(DATES)) is not None:
-        if told.lower() not in _ORDERS:
-            raise cells.refusal(f'{DATES} is one of {listed(_ORDERS)}, not "{told}".')
-        return told.lower()
-    if cells.options.day_first is not None:
-        return _DAY_FIRST if cells.options.day_first else _MONTH_FIRST
+    if told := cells.options.stated("dates"):
+        return told
     pattern = r"\b(dd?\W?mm?\W?yy|mm?\W?dd?\W?yy|yy\W?mm)"
     hint = re.search(pattern, f"{header} {cells.units.get(header, '')}".lower())
-    return next(order for order in _ORDERS if order[0] == hint[1][0]) if hint else None
+    return next(order for order in _ORDERS if order[0] == hint[1][0]) if hint else cells.options.dates
 
 
 def _choices(*orders: str) -> dict[str, dict[str, str]]:
-    return {order.replace("-", " "): {DATES: order} for order in orders}
+    return {order.replace("-", " "): {"@dates": order} for order in orders}

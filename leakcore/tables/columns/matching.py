@@ -1,19 +1,25 @@
 """Deciding which column is which field."""
 
 import difflib
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakcore.tables.columns.cells import Cells, Match
-from leakcore.tables.columns.fields import Field, key, split_header
-from leakcore.tables.reading import IGNORE, listed
+from leakcore.errors import LeakcoreError
+from leakcore.tables.columns.cells import Cells, Match, header_called
+from leakcore.tables.columns.fields import Field, key, split_header, words_of
+from leakcore.tables.reading import IGNORE, OMIT, listed
 from leakcore.tables.sources.grid import Known
 from leakcore.tables.text import as_text, is_missing, normalize_unicode
 from leakcore.tables.units import WITH_UNIT, find_unit, looks_like_unit, units_for
 
 Rank = tuple[int, bool, bool]
+US_UNITS = {"m": "ft", "mm": "in", "kg/m": "lb/ft", "deg C": "deg F", "m3": "bbl", "e3m3": "Mcf"}
+_DATE = r"(?i)(\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]|[a-z]+ \d\d?, )\d{1,4}([ T].*)?|[12]\d{3}[01]\d[0-3]\d"
 
 
 @cache
@@ -62,21 +68,21 @@ def recogniser(fields: Iterable[Field]) -> Known:
     return lambda header: len(header) < 100 and any(text in keys for text, _ in _readings(header))
 
 
-def mapped(cells: Cells) -> dict[str, tuple[str, str]]:
-    """The user's mapping as (field, unit) under the file's own spelling of each header."""
-    found = {}
+def mapped(cells: Cells, *, profile: bool = True) -> dict[str, tuple[str, str]]:
+    """The user's mapping, then the profile's, as (field, unit) under the file's own headers."""
+    targets = {}
     for asked, target in cells.options.mapping.items():
-        if asked.startswith("@") and asked not in cells.headers:
-            continue
-        headers = headers_called(cells, asked)
-        if len(headers) != 1:
-            near = difflib.get_close_matches(asked, cells.headers, 8, cutoff=0)
-            raise cells.refusal(
-                f'{cells.name} has no single column "{asked}". The nearest are {listed(near)}.'
-            )
-        name, _, unit = target.partition(":")
-        found[headers[0]] = (name.strip() or IGNORE, unit.strip())
-    return found
+        if target != OMIT and (asked in cells.headers or not asked.startswith("@")):
+            try:
+                targets[header_called(cells.headers, asked, cells.name)] = target
+            except LeakcoreError as error:
+                raise cells.refusal(str(error)) from None
+    taken = {key(target.partition(":")[0]) for target in targets.values()} - {IGNORE}
+    for asked, target in cells.profile.columns.items() if cells.profile and profile else ():
+        if (headers := headers_called(cells, asked)) and key(target.partition(":")[0]) not in taken:
+            targets.setdefault(headers[0], target)
+    parts = {header: target.partition(":") for header, target in targets.items()}
+    return {header: (name.strip() or IGNORE, unit.strip()) for header, (name, _, unit) in parts.items()}
 
 
 def headers_called(cells: Cells, asked: str) -> list[str]:
@@ -90,19 +96,24 @@ def match_headers(
     *,
     others: Collection[str] = (),
     headers: Sequence[str] | None = None,
+    optional: Collection[str] = (),
 ) -> dict[str, Match]:
     """The column of each field that the file has, among `headers` if given.
 
     The user's mapping comes first; what it maps to one of `others` is left to the caller. Then each field in
-    turn takes its best header. Equally good headers over different values are a question.
+    turn takes its best header. Equally good headers over different values are a question, unless the field
+    is `optional`.
     """
     by_name = {key(field.name): field for field in fields}
-    told = mapped(cells)
+    told, by_user = mapped(cells), mapped(cells, profile=False)
     matches: dict[str, Match] = {}
     for header, (name, unit) in told.items():
         if key(name) in {IGNORE, *map(key, others)}:
             continue
-        if (field := by_name.get(key(name))) is None:
+        field = by_name.get(key(name))
+        if header not in by_user and (field is None or field.name in matches):
+            continue
+        if field is None:
             names = [*(field.name for field in fields), *others]
             near = difflib.get_close_matches(name, names, 5, cutoff=0)
             raise cells.refusal(f'There is no field "{name}". The nearest are {listed(near)}.')
@@ -119,24 +130,27 @@ def match_headers(
     for field in fields:
         ranks = {header: rank for header in free if (rank := _rank(header, free[header], field))}
         if field.name not in matches and ranks:
-            header = _best(cells, field, ranks)
-            matches[field.name] = _match(cells, header, field, "")
-            del free[header]
-    return dict(sorted(matches.items(), key=lambda item: cells.headers.index(item[1].header)))
+            header, *rivals = tied = _best(cells, field, ranks)
+            doubt = f"{listed(tied)} in {cells.name} could each be the {field.label.lower()}."
+            if rivals and field.name in optional:
+                cells.notes.append(f"{doubt} Neither is used.")
+                continue
+            if rivals:
+                cells.ask(f"{doubt} Which one is?", {each: {each: field.name} for each in tied}, field.name)
+            if not rivals or cells.needed(field.name):
+                matches[field.name] = _match(cells, header, field, "")
+                del free[header]
+    cells.matches = sorted(matches.values(), key=lambda match: cells.headers.index(match.header))
+    return {match.field: match for match in cells.matches}
 
 
-def _best(cells: Cells, field: Field, ranks: dict[str, Rank]) -> str:
+def _best(cells: Cells, field: Field, ranks: dict[str, Rank]) -> list[str]:
     filled = {h: rank for h, rank in ranks.items() if cells.column(h).null_count < len(cells)} or ranks
     tied = [header for header, rank in filled.items() if rank == min(filled.values())]
     if field.unit and len({split_header(header).key for header in tied}) == 1:
         own = find_unit(field.unit)
         tied = [header for header in tied if find_unit(stated_unit(cells, header)) == own] or tied
-    if all(cells.text(header).equals(cells.text(tied[0])) for header in tied[1:]):
-        return tied[0]
-    raise cells.question(
-        f"{listed(tied)} in {cells.name} could each be the {field.label.lower()}. Which one is?",
-        {header: {header: field.name} for header in tied},
-    )
+    return tied[:1] if all(cells.text(header).equals(cells.text(tied[0])) for header in tied[1:]) else tied
 
 
 def stated_unit(cells: Cells, header: str) -> str:
@@ -166,14 +180,65 @@ def _match(cells: Cells, header: str, field: Field, told: str) -> Match:
     parts = split_header(header)
     if not told and (not stated or parts.key + key(parts.remarks) + key(stated) in _ranks(field)):
         named = any(find_unit(word) == find_unit(field.unit) for word in parts.words)
-        return Match(header, field.name, field.unit, assumed=not named)
-    raise cells.question(
-        f'"{header}" in {cells.name} looks like the {field.label.lower()}, but "{stated}" is not a unit '
-        "of it. Which unit is it in?",
-        unit_choices(header, field, units),
-    )
+        default = US_UNITS.get(field.unit, field.unit) if cells.options.units == "us" else field.unit
+        return Match(header, field.name, field.unit if named else default, assumed=not named)
+    text = f'"{header}" in {cells.name} looks like the {field.label.lower()}, but "{stated}" '
+    text += "is not a unit of it. Which unit is it in?"
+    cells.ask(text, unit_choices(header, field, units), field.name, header=header)
+    return Match(header, field.name)
 
 
 def unit_choices(header: str, field: Field, units: Iterable[str]) -> dict[str, dict[str, str]]:
     """The answers to a question about a column's unit."""
     return {**{unit: {header: f"{field.name}:{unit}"} for unit in units}, "something else": {header: IGNORE}}
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Signs that a column is `field`: a pattern in its `header`'s words, and a test of its distinct `values`.
+
+    One that `changes` results is a question, and any other a note. `again`: even if the field has a column.
+    """
+
+    field: Field
+    header: str = ""
+    values: Callable[[list[str]], bool] | None = None
+    changes: bool = True
+    again: bool = False
+
+
+def share(values: Sequence[str], pattern: str) -> float:
+    """The share of `values` that match in full."""
+    return sum(re.fullmatch(pattern, value) is not None for value in values) / max(len(values), 1)
+
+
+def holds_dates(values: Sequence[str]) -> bool:
+    return share(values, _DATE) > 0.8
+
+
+def propose(cells: Cells, clues: Sequence[Clue], matches: Iterable[Match]) -> None:
+    """Say what each column that nobody has named may be. None is used until the user confirms it."""
+    matches = list(matches)
+    named, taken = {*mapped(cells), *(match.header for match in matches)}, {match.field for match in matches}
+    for header in [header for header in cells.headers if header not in named]:
+        words = " ".join(words_of(header))
+        likely = [c for c in clues if (c.again or c.field.name not in taken) and re.search(c.header, words)]
+        # Qualifiers can be so rare that the first rows hold none.
+        text = (
+            as_text(cells.column(header).drop_null()[:2_000]).unique()
+            if likely
+            else pa.array([], pa.string())
+        )
+        values = text.filter(~is_missing(text)).to_pylist()
+        if likely := [clue for clue in likely if values and (clue.values is None or clue.values(values))]:
+            labels = {clue.field.name: clue.field.label for clue in likely}
+            asked = f'"{header}" in {cells.name} holds {listed(values, 3)}'
+            asked += f", and may be the {' or the '.join(labels.values()).lower()}."
+            if changing := [clue.field.name for clue in likely if clue.changes]:
+                choices = {label: {header: name} for name, label in labels.items()}
+                choices["something else"] = {header: IGNORE}
+                cells.ask(f"{asked} What is it?", choices, *changing, code="proposal", header=header)
+            else:
+                cells.notes.append(
+                    cells.diagnostic(asked, "column", header=header, field=likely[0].field.name)
+                )

@@ -10,7 +10,6 @@ from leakcore.parallel import slices
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import Field
 from leakcore.tables.columns.matching import mapped, unit_choices
-from leakcore.tables.reading import DECIMAL
 from leakcore.tables.text import (
     OTHER_MARK,
     Text,
@@ -99,16 +98,15 @@ def decimal_mark(
     likely = max(votes, key=votes.__getitem__)
     if len(doubtful) == 0 or (votes[likely] and not votes[OTHER_MARK[likely]]):
         return likely
-    if (told := cells.options.mapping.get(DECIMAL)) is not None:
-        if told.lower() not in _MARKS:
-            raise cells.refusal(f'{DECIMAL} is "point" or "comma", not "{told}".')
-        return _MARKS[told.lower()]
+    if told := cells.options.stated("decimal") if votes[likely] else cells.options.decimal:
+        return _MARKS[told]
     if votes[likely]:
         doubtful = doubtful.filter(pc.match_substring(doubtful, OTHER_MARK[likely]))
         if len(doubtful) == 0:
             return likely
     else:
         if len(elsewhere := cells.decimal_marks) == 1:
+            cells.found["decimal"] = "point" if elsewhere[0] == "." else "comma"
             return elsewhere[0]
         if not has_commas and cells.separator != ";" and (not elsewhere or cells.separator == ","):
             return "."
@@ -121,13 +119,15 @@ def decimal_mark(
     raise cells.question(
         f'"{header}" in {cells.name} has numbers such as {example[0]}, and the file does not show whether '
         "its decimal mark is a point or a comma. What is that number?",
-        {label: {DECIMAL: word} for label, word in meanings.items()},
+        {label: {"@decimal": word} for label, word in meanings.items()},
     )
 
 
 def read_quantity(cells: Cells, match: Match, field: Field) -> np.ndarray:
     """A column's numbers. What is not a possible number is left blank and recorded."""
     header = match.header
+    if units_for(field.unit) and not match.unit:
+        return np.full(len(cells), np.nan)
     numbers, own_unit = plain_numbers(cells.column(header)), None
     if numbers is None or decimal_mark(cells, header, None, _likely_size(match, field)) != ".":
         numbers, own_unit = _written_numbers(cells, match, field)

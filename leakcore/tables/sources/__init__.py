@@ -7,7 +7,9 @@ import re
 import zipfile
 import zlib
 from functools import partial
+from os import PathLike
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -22,7 +24,8 @@ _ZIP, _GZIP, _OLE, _SQLITE = b"PK", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"SQLite f
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".rdb", ".dat", ".psv")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_TABLES = (*_TEXT, *_WORKBOOKS, ".parquet", ".gpkg", ".geojson", ".json", ".shp")
+_TABLES = (*_TEXT, *_WORKBOOKS, ".parquet", ".gpkg", ".geojson", ".json", ".shp", ".zip", ".gz")
+_MOST_ARCHIVES = 2
 _SHAPEFILE = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _NOT_TABLES = {
     b"%PDF": "a PDF",
@@ -49,13 +52,10 @@ def open_grid(source: Source, hints: SourceHints) -> tuple[str, str, Grid]:
     try:
         if not isinstance(source, Upload) and Path(source).exists() and not Path(source).is_file():
             raise LeakcoreError(f"{source} is a folder or a stream, not a file.")
-        opener: Opener
-        if isinstance(source, Upload):
-            opener, size = partial(io.BytesIO, source.data), len(source.data)
-        else:
-            opener, size = partial(open, source, "rb"), Path(source).stat().st_size  # type: ignore[assignment]
+        opener = partial(_bytes_of, source)
+        size = len(source.data) if isinstance(source, Upload) else Path(source).stat().st_size
         check_bytes(name, size)
-        grid = _open(name, opener, hints, packed=False)
+        grid = _open(name, opener, hints, depth=0)
         with opener() as stream:
             return name, hashlib.file_digest(stream, "sha256").hexdigest(), grid  # type: ignore[call-overload]
     except FileNotFoundError as error:
@@ -68,7 +68,11 @@ def open_grid(source: Source, hints: SourceHints) -> tuple[str, str, Grid]:
         ) from error
 
 
-def _open(name: str, opener: Opener, hints: SourceHints, *, packed: bool) -> Grid:
+def _bytes_of(source: str | PathLike[str] | Upload) -> IO[bytes]:
+    return io.BytesIO(source.data) if isinstance(source, Upload) else Path(source).open("rb")
+
+
+def _open(name: str, opener: Opener, hints: SourceHints, *, depth: int) -> Grid:
     with opener() as stream:
         start = stream.read(512)
         stream.seek(0)
@@ -77,17 +81,17 @@ def _open(name: str, opener: Opener, hints: SourceHints, *, packed: bool) -> Gri
         if start.startswith(_OLE):
             return workbook.read(name, stream, hints)
         if start.startswith((_ZIP + b"\x03\x04", _ZIP + b"\x05\x06")):
-            archive = zipfile.ZipFile(io.BytesIO(stream.read()) if packed else stream)
+            archive = zipfile.ZipFile(io.BytesIO(stream.read()) if depth else stream)
             if _WORKBOOK_PARTS & set(archive.namelist()):
                 workbook.check_extent(name, archive)
                 stream.seek(0)
                 return workbook.read(name, stream, hints)
-            if not packed:
-                return _open_archive(name, archive, hints)
-        if start.startswith(_GZIP) and not packed:
+            if depth < _MOST_ARCHIVES:
+                return _open_archive(name, archive, hints, depth + 1)
+        if start.startswith(_GZIP) and depth < _MOST_ARCHIVES:
             return delimited.read(name, lambda: gzip.open(opener()), hints)  # type: ignore[arg-type,return-value]
     if start.startswith((_ZIP + b"\x03\x04", _GZIP)):
-        raise LeakcoreError(f"{name} is an archive inside an archive. Unzip it first.")
+        raise LeakcoreError(f"{name} is packed more than two archives deep. Unzip it first.")
     start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(_SQLITE):
         return typed.read_gis(name, {".gpkg": opener}, hints)
@@ -101,7 +105,7 @@ def _open(name: str, opener: Opener, hints: SourceHints, *, packed: bool) -> Gri
     return delimited.read(name, opener, hints)
 
 
-def _open_archive(name: str, archive: zipfile.ZipFile, hints: SourceHints) -> Grid:
+def _open_archive(name: str, archive: zipfile.ZipFile, hints: SourceHints, depth: int) -> Grid:
     check_bytes(name, sum(member.file_size for member in archive.infolist()))
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise LeakcoreError(f"{name} is protected by a password. Unzip it first.")
@@ -111,7 +115,7 @@ def _open_archive(name: str, archive: zipfile.ZipFile, hints: SourceHints) -> Gr
 
     def read(member: str) -> Grid:
         if not member.lower().endswith(".shp"):
-            return _open(f"{member} in {name}", openers[member.lower()], hints, packed=True)
+            return _open(f"{member} in {name}", openers[member.lower()], hints, depth=depth)
         stem = member.lower().removesuffix(".shp")
         if lacking := [part for part in _SHAPEFILE[:3] if stem + part not in openers]:
             raise LeakcoreError(f"The shapefile in {name} lacks its {' and '.join(lacking)} file.")
@@ -126,7 +130,4 @@ def _open_archive(name: str, archive: zipfile.ZipFile, hints: SourceHints) -> Gr
         except LeakcoreError:
             return []
 
-    member, notes = hints.choose(name, {member: headers(member) if tables[1:] else [] for member in tables})
-    grid = read(member)
-    grid.notes += notes
-    return grid
+    return hints.choose(name, {member: headers(member) if tables[1:] else [] for member in tables}, read)

@@ -15,12 +15,12 @@ import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
 from leakcore.errors import LeakcoreError
+from leakcore.tables.reading import Diagnostic
 from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes, check_shape, text_columns
 from leakcore.tables.sources.heading import ROWS_SEARCHED, Heading, find_heading
 from leakcore.tables.text import to_mask
 
 _USUAL_ENCODINGS = ("utf-8", "cp1252", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
-_STATE_ENCODING = "Give its encoding (--encoding), or save it as CSV UTF-8."
 _WINDOWS_TEXT = "Read as Windows-1252 text. If its accents look wrong, save it as CSV UTF-8."
 _SEPARATORS = ",\t;|"
 _REMARK = re.compile(r'"?#|```|"?sep=.?"?\W*$|\s*$')
@@ -39,24 +39,29 @@ def headers_of(name: str, opener: Opener, hints: SourceHints) -> list[str]:
 def read(name: str, opener: Opener, hints: SourceHints) -> Grid:
     """Read the whole file as text."""
     lines = _count_lines(name, opener)
-    encoding = hints.encoding or _encoding(name, opener)
-    notes = [_WINDOWS_TEXT] if encoding == "cp1252" and not hints.encoding else []
+    encoding = hints.options.encoding or _encoding(name, opener, hints)
+    notes = [_WINDOWS_TEXT] if encoding == "cp1252" and not hints.options.stated("encoding") else []
+    found, sample = {"encoding": encoding}, False
     try:
         with io.TextIOWrapper(opener(), encoding, newline="") as text:
             head = text.read(_HEAD).removeprefix("\ufeff")
             layout = _Layout.of(name, head, hints)
             check_shape(name, lines - layout.heading.body, layout.width)
-            if layout.separator == " " or re.search(rf'[\r\n{layout.separator}] +"', head):
+            if sample := hints.options.sample and len(head) >= _HEAD - 1:
+                head, lines = _whole_rows(head, layout.separator), 0
+                opener, encoding = partial(io.BytesIO, head.encode()), "utf-8"
+            mark = re.escape(layout.separator)
+            if layout.separator == " " or re.search(rf'[\r\n{mark}] +"', head):
                 # Arrow cannot skip the spaces before a value.
-                value = rf'(^|[\r\n{layout.separator}]) *("[^"]*(?:""[^"]*)*")?'
-                data = re.sub(value, r"\1\2", head + text.read()).encode()
+                value = rf'(^|[\r\n{mark}]) *("[^"]*(?:""[^"]*)*")?'
+                data = re.sub(value, r"\1\2", head if sample else head + text.read()).encode()
                 opener, encoding = partial(io.BytesIO, data), "utf-8"
         columns, ragged = _split(opener, encoding, layout)
     except LookupError as error:
-        raise LeakcoreError(f'"{encoding}" is not an encoding such as cp1252 (--encoding).') from error
+        raise _undecodable(f'"{encoding}" is not an encoding such as cp1252.', hints) from error
     except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
-            raise LeakcoreError(f"{name} is not text in {encoding} throughout. {_STATE_ENCODING}") from error
+            raise _undecodable(f"{name} is not text in {encoding} throughout.", hints) from error
         raise LeakcoreError(f"{name} has a quote that is never closed, or a row too long to read.") from error
     heading = layout.heading
     count = len(columns[0]) + len(ragged)
@@ -65,6 +70,7 @@ def read(name: str, opener: Opener, hints: SourceHints) -> Grid:
     grid = Grid(
         heading.headers, columns, rows, heading.units, preamble, layout.separator, notes=notes + heading.notes
     )
+    grid.found, grid.sample = found | {"separator": layout.separator, "header_row": heading.row}, sample
     if lines > count + layout.skipped:
         _check_quotes(name, grid, ragged)
     if ragged:
@@ -86,11 +92,22 @@ def _count_lines(name: str, opener: Opener) -> int:
     return (feeds or returns) + (last not in b"\r\n")
 
 
-def _encoding(name: str, opener: Opener) -> str:
+def _whole_rows(head: str, separator: str) -> str:
+    """The start of a file without its last row, which may be cut short."""
+    lines = io.StringIO(head, newline="").readlines()
+    reader = csv.reader(lines, delimiter=separator)
+    return "".join(lines[: [0, *(reader.line_num for _ in reader)][-2]])
+
+
+def _undecodable(text: str, hints: SourceHints) -> LeakcoreError:
+    return LeakcoreError(Diagnostic(f"{text} Save it as CSV UTF-8.", "encoding", file=hints.role))
+
+
+def _encoding(name: str, opener: Opener, hints: SourceHints) -> str:
     with opener() as stream:
         found = UnicodeDammit(stream.read() or b" ", user_encodings=["utf-8", "cp1252"]).original_encoding
     if found not in _USUAL_ENCODINGS:
-        raise LeakcoreError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_STATE_ENCODING}")
+        raise _undecodable(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.", hints)
     return found
 
 
@@ -106,13 +123,16 @@ class _Layout:
     @classmethod
     def of(cls, name: str, head: str, hints: SourceHints) -> "_Layout":
         lines = io.StringIO(head, newline="").readlines()
-        if len(head) >= _HEAD - 1 and lines.pop() == head:
-            raise LeakcoreError(f"{name} is not a table: its first line is over {_HEAD:,} characters long.")
+        if len(head) >= _HEAD - 1 and len(lines.pop()) > _HEAD // 2:
+            raise LeakcoreError(
+                f"Line {len(lines) + 1} of {name} is past the limit of {_HEAD // 2:,} characters."
+            )
         if len(re.findall(r"[\x00-\x08\x0e-\x1a]", head[:2000])) > max(2, len(head[:2000]) // 20):
-            raise LeakcoreError(f"{name} is not a table, or is in an unusual encoding. {_STATE_ENCODING}")
+            raise _undecodable(f"{name} is not a table, or is in an unusual encoding.", hints)
         remarks = len(list(itertools.takewhile(_REMARK.match, lines)))
-        stated = re.match(rf'"?sep=([{_SEPARATORS} ])', head)
-        separator = stated[1] if stated else _sniff(lines[remarks : remarks + ROWS_SEARCHED], hints)
+        announced = re.match(rf'"?sep=([{_SEPARATORS} ])', head)
+        stated = hints.options.separator or (announced and announced[1])
+        separator = stated or _sniff(lines[remarks : remarks + ROWS_SEARCHED], hints)
         layout = cls._parse(name, lines, remarks, separator, hints)
         if layout.width == 1 and not stated:
             # A mark that does not part the header is no separator.
@@ -140,9 +160,11 @@ class _Layout:
         for index in range(remarks):
             cells = next(csv.reader(rows[index], delimiter=separator), [])
             named = sum(map(hints.known, cells)) > 1 or (len(cells) > 1 and cells[0].strip() == "#")
-            if named and separator != " " and index + 1 < len(rows) and len(cells) == len(rows[index + 1]):
+            if index + 1 == hints.options.header_row or (
+                named and separator != " " and index + 1 < len(rows) and len(cells) == len(rows[index + 1])
+            ):
                 rows[index], start = cells, index
-        if (found := find_heading(rows[start:], hints)) is None:
+        if (found := find_heading(rows[start:], hints, start)) is None:
             raise LeakcoreError(f"{name} is empty.")
         heading = replace(found, top=found.top + start, body=found.body + start)
         return cls(separator, rows, heading, ends[heading.body])

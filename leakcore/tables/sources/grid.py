@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.reading import SHEET, Ambiguous, ReadOptions, listed
+from leakcore.tables.reading import Ambiguous, Diagnostic, ReadOptions, listed, question
 from leakcore.tables.text import Text, to_series
 
 Opener = Callable[[], IO[bytes]]
@@ -82,7 +82,8 @@ class Problems:
 
 @dataclass
 class Grid:
-    """Columns under their headers. `rows` are the row numbers that a spreadsheet would show."""
+    """Columns under their headers. `rows` are the row numbers that a spreadsheet would show, and `found`
+    the settings by which the file was opened. A `sample` is only the start of its file."""
 
     headers: list[str]
     columns: list[pa.ChunkedArray]
@@ -93,6 +94,8 @@ class Grid:
     crs: str | None = None
     notes: list[str] = field(default_factory=list)
     problems: Problems = field(default_factory=Problems)
+    found: dict[str, Any] = field(default_factory=dict)
+    sample: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,33 +103,33 @@ class SourceHints:
     """How to recognise the table in a file.
 
     `known` says whether a header means something. `headerless` is shown the first row, and gives the
-    headers if that row is data in a layout that has none. `sheet` is the user's choice among several tables,
-    given under `sheet_key`, and `encoding` what the user says of a text file.
+    headers if that row is data in a layout that has none. `role` names a second file.
     """
 
     known: Known
     headerless: Headerless
-    sheet: str | None = None
-    sheet_key: str = SHEET
-    encoding: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    role: str = ""
 
-    def choose(self, name: str, tables: Mapping[str, Sequence[str]]) -> tuple[str, list[str]]:
-        """Which of a file's sheets, layers or zipped files to read, given their headers, and a note on it."""
+    def choose(self, name: str, tables: Mapping[str, Sequence[str]], read: Callable[[str], Grid]) -> Grid:
+        """Read the right one of a file's sheets, layers or zipped files, given their headers."""
         if not tables:
             raise LeakcoreError(f"{name} holds no table.")
         if len(tables) == 1:
-            return next(iter(tables)), []
+            return read(next(iter(tables)))
         scores = {title: sum(map(self.known, headers)) for title, headers in tables.items()}
         best = max(scores.values())
         likely = [title for title, score in scores.items() if 2 * score > best or best == 0]
-        likely = [title for title in tables if title.casefold() == (self.sheet or "").casefold()] or likely
+        stated = (self.options.sheet or "").casefold()
+        likely = [title for title in tables if title.casefold() == stated] or likely
         if len(likely) > 1:
-            choices = {title: ReadOptions({self.sheet_key: title}) for title in likely}
-            raise Ambiguous(
-                f"{name} holds several tables: {listed(likely)}. Which one is to be read?", choices
-            )
-        others = [title for title in tables if title != likely[0]]
-        return likely[0], [f'Read "{likely[0]}", and not {listed(others)}.']
+            text = f"{name} holds several tables: {listed(likely)}. Which one is to be read?"
+            choices = {title: {"@sheet": title} for title in likely}
+            raise Ambiguous(question(Diagnostic(text, "sheet", file=self.role), choices))
+        grid = read(likely[0])
+        grid.found.setdefault("sheet", likely[0])
+        grid.notes.append(f'Read "{likely[0]}", and not {listed([t for t in tables if t != likely[0]])}.')
+        return grid
 
 
 def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leakcore.errors import LeakcoreError
 from leakcore.tables.sources.grid import Known, SourceHints
 from leakcore.tables.text import as_text, to_mask
 from leakcore.tables.units import looks_like_unit
@@ -31,17 +32,19 @@ _FOOTER_ROWS = 20
 
 @dataclass(frozen=True)
 class Heading:
-    """The table's headers and units. Its heading starts at row `top` and its data at row `body`, from 0."""
+    """The table's headers and units. Its heading starts at row `top` and its data at row `body`, from 0.
+    `row` is the header's own, from 1; 0 if there is none."""
 
     headers: list[str]
+    row: int
     top: int
     body: int
     units: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def find_heading(rows: Sequence[Row], hints: SourceHints) -> Heading | None:
-    """The heading of the table that starts in `rows`, or None if they are all empty."""
+def find_heading(rows: Sequence[Row], hints: SourceHints, skipped: int = 0) -> Heading | None:
+    """The heading of the table that starts in `rows`, below `skipped` others; None if all are empty."""
     rows = [[" ".join(cell.split()) for cell in row] for row in rows]
     filled = [sum(map(bool, row)) for row in rows]
     if not any(filled):
@@ -65,10 +68,19 @@ def find_heading(rows: Sequence[Row], hints: SourceHints) -> Heading | None:
         at = first = first - _has_unnamed_columns(rows, first)
     else:
         at = next((index for index in wide if _heads_same_table(rows, index, at, hints.known)), at)
-    if score(at)[0] < 2 and (names := hints.headerless(rows[first]) or _unnamed(rows[first], score(at)[0])):
-        return Heading(list(names), first, first, notes=["The file has no header row."])
+    names = hints.headerless(rows[first]) if score(at)[0] < 2 else None
+    if (stated := hints.options.header_row) is None:
+        names = names or _unnamed(rows[first], score(at)[0])
+    elif stated == 0:
+        names = names or [""] * len(rows[first])
+    elif 0 <= (at := stated - 1 - skipped) < len(rows) and filled[at]:
+        names = None
+    else:
+        raise LeakcoreError(f"Row {stated} is empty or too far down, so it cannot be the header.")
+    if names:
+        return Heading(list(names), 0, first, first, notes=["The file has no header row."])
 
-    top, body, headers = at, at + 1, list(rows[at])
+    row, top, body, headers = skipped + at + 1, at, at + 1, list(rows[at])
     if at and not _count_numbers(rows[at - 1]) and (joined := _joined(rows[at - 1], headers, hints.known)):
         top, headers = at - 1, joined
     elif body < len(rows) and _continues(headers, rows[body], hints.known):
@@ -77,13 +89,15 @@ def find_heading(rows: Sequence[Row], hints: SourceHints) -> Heading | None:
     if following is not None:
         cells = [cell for cell in rows[following] if cell]
         if len(cells) > 1 and all(map(_RDB_FORMAT.fullmatch, cells)):
-            return Heading(headers, top, following + 1)
+            return Heading(headers, row, top, following + 1)
         units = ["" if _NO_UNIT.fullmatch(cell) else cell.strip("()[]") for cell in rows[following]]
         if not any(units):
-            return Heading(headers, top, following + 1)
+            return Heading(headers, row, top, following + 1)
         if _are_units([unit for unit in units if unit], units[0]):
-            return Heading(headers, top, following + 1, units, ["The row below the header gives the units."])
-    return Heading(headers, top, body)
+            return Heading(
+                headers, row, top, following + 1, units, ["The row below the header gives the units."]
+            )
+    return Heading(headers, row, top, body)
 
 
 def _count_numbers(row: Row) -> int:

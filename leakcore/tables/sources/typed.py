@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.errors import LeakcoreError
+from leakcore.tables.reading import Ambiguous, Diagnostic, question
 from leakcore.tables.sources.grid import Grid, Opener, SourceHints, check_bytes, check_shape
 
 _SHAPEFILE_CODE = b"\x00\x00\x27\x0a"
@@ -132,29 +133,44 @@ def read_gis(name: str, parts: Mapping[str, Opener], hints: SourceHints) -> Grid
 def _read_layer(name: str, path: Path, hints: SourceHints) -> Grid:
     import pyogrio
 
-    dataset, options = str(path), {}
+    def read(dataset: str, layer: str | None, **options: str) -> Grid:
+        about, table = pyogrio.read_arrow(dataset, layer=layer, **options)
+        check_shape(name, *table.shape)
+        shape = about["geometry_name"] or "wkb_geometry"
+        headers = ["geometry" if header == shape else header for header in table.column_names]
+        return _from_arrow(headers, table.columns, about["crs"])
+
+    def read_layer(title: str) -> Grid:
+        check_shape(name, layers[title]["features"], len(layers[title]["fields"]))
+        encoding = (path.suffix == ".shp" and hints.options.encoding) or layers[title]["encoding"]
+        try:
+            return read(str(path), title, **({} if encoding == "UTF-8" else {"encoding": encoding}))
+        except pa.ArrowInvalid as error:
+            text = f"{name} is not text in {encoding} throughout. Which encoding is it in?"
+            choices = {each: {"@encoding": each} for each in ("cp1252", "cp850")}
+            raise Ambiguous(question(Diagnostic(text, "encoding", file=hints.role), choices)) from error
+
     if path.suffix == ".geojson":
         check_bytes(name, path.stat().st_size, document=True)
         if _LINKED_CRS.search(path.read_bytes()):
             raise LeakcoreError(f"{name} gives its CRS as a link. Save it with an EPSG code, or in WGS 84.")
-        dataset, options = f"GeoJSON:{path}", {"DATE_AS_STRING": "YES"}
-    elif path.suffix == ".shp":
+        return read(f"GeoJSON:{path}", None, DATE_AS_STRING="YES")
+    if path.suffix == ".shp":
         with path.open("rb") as file:
             if file.read(4) != _SHAPEFILE_CODE:
                 raise pyogrio.errors.DataSourceError
-    layer, notes = None, list[str]()
-    if path.suffix != ".geojson":
-        titles = [str(title) for title in pyogrio.list_layers(dataset)[:, 0]]
-        titles = [title for title in titles if title.lower() not in _ASIDES] or titles
-        layers = {title: pyogrio.read_info(dataset, layer=title) for title in titles}
-        layer, notes = hints.choose(name, {title: list(info["fields"]) for title, info in layers.items()})
-        check_shape(name, layers[layer]["features"], len(layers[layer]["fields"]))
-        if layers[layer]["encoding"] != "UTF-8":
-            options = {"encoding": layers[layer]["encoding"]}
-    about, table = pyogrio.read_arrow(dataset, layer=layer, **options)
-    check_shape(name, *table.shape)
-    shape = about["geometry_name"] or "wkb_geometry"
-    headers = ["geometry" if header == shape else header for header in table.column_names]
-    grid = _from_arrow(headers, table.columns, about["crs"])
-    grid.notes += notes
-    return grid
+        _dates_as_text(path.with_suffix(".dbf"))
+    titles = [str(title) for title in pyogrio.list_layers(path)[:, 0]]
+    titles = [title for title in titles if title.lower() not in _ASIDES] or titles
+    layers = {title: pyogrio.read_info(path, layer=title) for title in titles}
+    return hints.choose(name, {title: list(info["fields"]) for title, info in layers.items()}, read_layer)
+
+
+def _dates_as_text(path: Path) -> None:
+    """Retype the dates in our copy of a dBASE file, for GDAL makes 1970-01-01 of one such as 19310000."""
+    with path.open("r+b") as file:
+        file.seek(32)
+        while len(column := file.read(32)) == 32 and not column.startswith(b"\r"):
+            if column[11:12] == b"D":
+                file.seek(-32, 1)
+                file.write(column[:11] + b"C" + column[12:])

@@ -13,7 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from leakcore.tables.sources.grid import MAX_SHEET_CELLS, Grid, SourceHints, check_bytes, check_shape
-from leakcore.tables.sources.heading import ROWS_SEARCHED, find_heading
+from leakcore.tables.sources.heading import ROWS_SEARCHED, Heading, find_heading
 
 _ABOUT = "About"
 _BATCH = 20_000
@@ -33,7 +33,7 @@ def read(name: str, stream: IO[bytes], hints: SourceHints) -> Grid:
         sheet.name
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet
-        and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == hints.sheet)
+        and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == hints.options.sheet)
     ]
     found = {}
     for title in [title for title in titles if title != _ABOUT] or titles:
@@ -42,8 +42,11 @@ def read(name: str, stream: IO[bytes], hints: SourceHints) -> Grid:
         top = [[_text(cell) for cell in row] for row in itertools.islice(_rows(sheet), ROWS_SEARCHED)]
         if heading := find_heading(top, hints):
             found[title] = sheet, top, heading
-    title, notes = hints.choose(name, {title: heading.headers for title, (*_, heading) in found.items()})
-    sheet, top, heading = found[title]
+    headers = {title: heading.headers for title, (*_, heading) in found.items()}
+    return hints.choose(name, headers, lambda title: _read_sheet(*found[title]))
+
+
+def _read_sheet(sheet: CalamineSheet, top: list[list[str]], heading: Heading) -> Grid:
     body, batches = itertools.islice(_rows(sheet), heading.body, None), []
     while batch := list(itertools.islice(body, _BATCH)):
         batches.append([_column(cells) for cells in zip(*batch, strict=True)])
@@ -51,7 +54,8 @@ def read(name: str, stream: IO[bytes], hints: SourceHints) -> Grid:
     columns = [pa.chunked_array([batch[place] for batch in batches], pa.string()) for place in places]
     rows = np.arange(len(columns[0]), dtype=np.int32) + heading.body + 1
     preamble = ["\t".join(filter(None, row)) for row in top[: heading.top]]
-    return Grid(heading.headers, columns, rows, heading.units, preamble, notes=notes + heading.notes)
+    found = {"header_row": heading.row}
+    return Grid(heading.headers, columns, rows, heading.units, preamble, notes=heading.notes, found=found)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:

@@ -105,7 +105,7 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
         grid.notes.append(f"Not read as samples: {listed(unread, 20)}.")
     settled = set().union(*titled)
     mapping = {asked: target for asked, target in cells.options.mapping.items() if asked not in settled}
-    long = Cells(cells.name, cells.sha256, grid, replace(cells.options, mapping=mapping), "")
+    long = cells.reshaped(grid, replace(cells.options, mapping=mapping))
     long.preamble = lines_around(cells)
     return long
 

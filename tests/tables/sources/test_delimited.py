@@ -96,8 +96,8 @@ def test_a_stated_encoding_is_used(encoding, text):
         *(("utf-8", "klingon"), ("utf-8", "hex"), ("utf-16-le", None), ("cp850", None)),
     ],
 )
-def test_a_wrong_encoding_is_refused_with_the_option(saved, stated):
-    with pytest.raises(LeakcoreError, match="--encoding"):
+def test_a_wrong_encoding_is_refused(saved, stated):
+    with pytest.raises(LeakcoreError, match="Save it as CSV UTF-8"):
         read_cells(
             Upload("t.csv", CLEAN.replace("Plain", "Grün").encode(saved)), ReadOptions(encoding=stated)
         )

@@ -61,7 +61,7 @@ def test_api_numbers_join_with_or_without_the_state():
 def test_the_mapping_and_the_questions_reach_the_second_file():
     tests = "Nr,Verdict,Test date\n78503,Serious,03/04/2001\n"
     options = ReadOptions({"Nr": "licence", "Verdict": "label"})
-    with pytest.raises(Ambiguous, match="@tests @dates=day-first") as asked:
+    with pytest.raises(Ambiguous, match="day first") as asked:
         read(tests, options=options)
     reading = read(tests, options=options.updated(asked.value.choices["day first"]))
     assert str(reading.data["test_date"][2].date()) == "2001-04-03"
