@@ -78,6 +78,7 @@ class Cells:
         self.needs: Collection[str] | None = None
         self.profile: Profile | None = None
         self.matches: list[Match] = []
+        self.footer: list[str] = []
         self._stated, self._is_sample = options, grid.sample
         self._questions: list[Question] | None = None
         self._seconds: dict[str, Cells] = {}
@@ -98,8 +99,6 @@ class Cells:
                     self.units[header] = grid.units[place]
         self.headers = list(self._columns)
         self.layout = hashlib.sha256("\n".join(sorted(map(key, self.headers))).encode()).hexdigest()[:16]
-        if above := sum(map(bool, self.preamble)):
-            self.notes.append(f"Skipped {counted(above, 'line')} above the header.")
         self.preview = pd.DataFrame({h: to_series(self.text(h)[:_PREVIEW_ROWS]) for h in self.headers})
         self.rows_in, self.empty_rows = len(self), 0
 
@@ -249,7 +248,7 @@ class Cells:
     def reshaped(self, grid: Grid, options: ReadOptions | None = None) -> "Cells":
         """The same file in another shape."""
         cells = Cells(self.name, self.sha256, grid, options or self.options, self.role).tidy()
-        for name in ("found", "needs", "profile", "_stated", "_questions", "_seconds"):
+        for name in ("found", "needs", "profile", "footer", "_stated", "_questions", "_seconds"):
             setattr(cells, name, getattr(self, name))
         return cells
 
@@ -380,6 +379,7 @@ class Cells:
         self.leave_out(again, "the header again", self.headers[0] if len(again) else "")
         for back, header in footer_rows(self._columns):
             drop[-back] = True
+            self.footer.insert(0, self.text(header)[-back].as_py())
             self.leave_out(np.array([len(self) - back]), "a total or a note below the table", header)
         self._keep(~drop)
 
@@ -443,6 +443,10 @@ def read_cells(
             break
     unsaid = {f"@{name}": value for name, value in settings.items() if getattr(options, name) is None}
     cells.options = replace(options, mapping={**options.mapping, **unsaid})
+    if above := sum(map(bool, cells.preamble)):
+        cells.notes.append(
+            cells.diagnostic(f"Skipped {counted(above, 'line')} above the header.", "preamble")
+        )
     _check_one_table(cells, grid.headers)
     return cells.tidy()
 

@@ -27,7 +27,7 @@ class Field:
     Its name, its label and its `aliases` are headers that mean it. `fallbacks` are looser headers, best
     first, used only when the file has nothing better; those in one tuple are equally good. A value outside
     `possible` is a mistake. `usual` is where a column's median lies; it tests a unit that had to be assumed.
-    A "flag" is held as 0 or 1.
+    A "flag" is held as 0 or 1. A header means it only if some value is like `holds`, and few like `never`.
     """
 
     name: str
@@ -40,6 +40,8 @@ class Field:
     usual: tuple[float, float] | None = None
     example: str = ""
     unit_choices: tuple[str, ...] = ()
+    holds: str = ""
+    never: str = ""
 
     @property
     def units(self) -> list[str]:

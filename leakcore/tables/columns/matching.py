@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.errors import LeakcoreError
@@ -129,6 +128,7 @@ def match_headers(
         free[header] = [(text, loose) for text, loose in readings if text in keys and not loose] or readings
     for field in fields:
         ranks = {header: rank for header in free if (rank := _rank(header, free[header], field))}
+        ranks = {header: rank for header, rank in ranks.items() if _could_hold(cells, header, field)}
         if field.name not in matches and ranks:
             header, *rivals = tied = _best(cells, field, ranks)
             doubt = f"{listed(tied)} in {cells.name} could each be the {field.label.lower()}."
@@ -142,6 +142,20 @@ def match_headers(
                 del free[header]
     cells.matches = sorted(matches.values(), key=lambda match: cells.headers.index(match.header))
     return {match.field: match for match in cells.matches}
+
+
+def sampled_values(cells: Cells, header: str) -> list[str]:
+    """The distinct texts of a column's first values; of all, if they are codes, for some are rare."""
+    column = cells.column(header)
+    text = as_text(column.drop_null()[:2_000]).unique()
+    text = as_text(column.unique()) if len(text) < 50 else text
+    return text.filter(~is_missing(text))[:2_000].to_pylist()
+
+
+def _could_hold(cells: Cells, header: str, field: Field) -> bool:
+    if not (field.holds or field.never) or not (values := sampled_values(cells, header)):
+        return True
+    return share(values, f"(?is){field.holds or '.*'}") > 0 and share(values, f"(?is){field.never}") <= 0.5
 
 
 def _best(cells: Cells, field: Field, ranks: dict[str, Rank]) -> list[str]:
@@ -223,13 +237,7 @@ def propose(cells: Cells, clues: Sequence[Clue], matches: Iterable[Match]) -> No
     for header in [header for header in cells.headers if header not in named]:
         words = " ".join(words_of(header))
         likely = [c for c in clues if (c.again or c.field.name not in taken) and re.search(c.header, words)]
-        # Qualifiers can be so rare that the first rows hold none.
-        text = (
-            as_text(cells.column(header).drop_null()[:2_000]).unique()
-            if likely
-            else pa.array([], pa.string())
-        )
-        values = text.filter(~is_missing(text)).to_pylist()
+        values = sampled_values(cells, header) if likely else []
         if likely := [clue for clue in likely if values and (clue.values is None or clue.values(values))]:
             labels = {clue.field.name: clue.field.label for clue in likely}
             asked = f'"{header}" in {cells.name} holds {listed(values, 3)}'

@@ -77,7 +77,7 @@ def test_the_file_shows_its_order(how, date):
 
 @pytest.mark.parametrize("texts", [["03/04/2001"], ["03/04/2001", "25/04/2001", "04/25/2001"]])
 def test_an_order_that_it_does_not_show_is_asked(texts):
-    with pytest.raises(Ambiguous, match=r"03/04/2001.*@dates=day-first") as asked:
+    with pytest.raises(Ambiguous, match=r"03/04/2001.*day first") as asked:
         read(texts)
     assert [read(texts, answer)[0][0] for answer in asked.value.choices.values()] == [
         "2001-04-03",

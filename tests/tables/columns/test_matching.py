@@ -86,7 +86,7 @@ def test_the_mapping_overrules_and_finds_the_header():
 def test_a_wrong_mapping_is_named(mapping, cause):
     with pytest.raises(Unreadable, match=cause) as refused:
         read("Nr,Teufe\nA,1\n", **mapping)
-    assert refused.value.headers == ("Nr", "Teufe")
+    assert list(refused.value.previews[""]) == ["Nr", "Teufe"]
 
 
 def test_a_layout_is_its_headers_in_any_order_or_case():

@@ -75,7 +75,7 @@ def test_the_file_shows_its_decimal_mark(text, mark):
     "text", ["a;b\n1.234;x\n", "a\tb\n1,234\tx\n", "a;b\n1,5;x\n2.5;x\n3.5;x\n1,234;x\n"]
 )
 def test_a_mark_that_it_does_not_show_is_asked(text):
-    with pytest.raises(Ambiguous, match=r"1.234.*@decimal=comma") as asked:
+    with pytest.raises(Ambiguous, match=r"1.234.*decimal comma") as asked:
         mark_of(text)
     assert [mark_of(text, answer) for answer in asked.value.choices.values()] == [".", ","]
 

@@ -167,7 +167,7 @@ REFUSED = {
     "as a link": json.dumps(LINKED).encode(),
     "holds no table": zipped({"photo.jpg": b"1"}),
     "lacks its .shx and .dbf": zipped({"wells.shp": b"1"}),
-    "inside an archive": zipped({"wells.csv": zipped({"wells.csv": CSV})}),
+    "two archives deep": zipped({"a.zip": zipped({"b.zip": zipped({"wells.csv": CSV})})}),
 }
 
 
