@@ -1,7 +1,5 @@
-"""Where app.py, the pages and the assets are: inside the package in a wheel, beside it in a checkout."""
+"""The dashboard's widgets and page parts, and the figures and reports that work without it."""
 
-from pathlib import Path
+from leakcore import ASSETS, HOME
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-HOME = _PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PACKAGE.parent
-ASSETS = HOME / "assets"
+__all__ = ["ASSETS", "HOME"]

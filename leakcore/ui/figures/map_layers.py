@@ -14,9 +14,9 @@ import pydeck as pdk
 from pydeck.bindings.json_tools import default_serialize
 from pydeck.types import String
 
+from leakcore import ASSETS
 from leakcore.geo import grid
 from leakcore.geo.grid import Area, mercator
-from leakcore.ui import ASSETS
 from leakcore.ui.figures.style import SHADES, Style, rgba
 
 _WORLD_PX = 512
