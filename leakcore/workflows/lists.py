@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,11 +11,18 @@ import numpy as np
 import pandas as pd
 
 from leakcore import __version__
+from leakcore.errors import LeakcoreError
 from leakcore.geo.grid import Area
+from leakcore.geo.layers import Layer, read_layer
 from leakcore.store.saved import SavedRecord
-from leakcore.tables.reading import Reading
+from leakcore.tables.columns import column_called, keyword, read_own
+from leakcore.tables.columns.fields import key
+from leakcore.tables.reading import Reading, Source
+from leakcore.tables.units import convert
 from leakcore.water.proximity import near_wells
 from leakcore.water.scoring import passed_over
+from leakcore.wells.ages import age_years
+from leakcore.wells.reading.fields import WELL_FIELDS
 
 STATISTICS = {
     "balanced_probability": "mean",
@@ -25,13 +32,16 @@ STATISTICS = {
 }
 """The summaries of a well's realizations that a threshold can apply to."""
 
+OPERATORS = {"=": "is", "!=": "is not", "<": "is below", ">": "is above"}
 WELL_NAMES = ("well_id", "well_key", "well_name", "licence", "licensee")
 SAMPLE_NAMES = ("sample_id", "site_id", "nearest_well")
 _SCORE_COLUMNS = (
     *STATISTICS,
     *("rank", "tier", "calibrated_probability", "calibrated_se", "share_above_0_6", "share_above_0_8"),
-    *("reasons", "likelihood"),
+    *("reasons", "likelihood", "priority", "stays_in_top", "model_rank", "model_reasons"),
 )
+
+_BOOKKEEPING = ("in_domain", "model", "note", "missing_properties", "probability_of", "synthetic", "well_key")
 
 
 class Condition(Protocol):
@@ -72,6 +82,20 @@ class Threshold(Condition):
 
 
 @dataclass(frozen=True)
+class First(Condition):
+    """A rank of `count` or better."""
+
+    count: int
+    column = "rank"
+
+    def mask(self, rows: pd.DataFrame) -> np.ndarray:
+        return rows["rank"].to_numpy(float, na_value=np.nan) <= self.count
+
+    def __str__(self) -> str:
+        return f"the first {self.count:,}"
+
+
+@dataclass(frozen=True)
 class OneOf(Condition):
     """One of `values` in `column`. `words` say it better, if given."""
 
@@ -88,11 +112,11 @@ class OneOf(Condition):
 
 @dataclass(frozen=True)
 class AgeRange(Condition):
-    """A well's age in whole years, both limits included. One of unknown age fails.
+    """A well's age today in whole years, both limits included. One of unknown age fails.
 
     Examples
     --------
-    >>> AgeRange(oldest=29).mask(pd.DataFrame({"age_months": [359, 360]})).tolist()
+    >>> AgeRange(youngest=10).mask(pd.DataFrame({"spud_date": pd.to_datetime(["2015-06-01", None])})).tolist()
     [True, False]
     """
 
@@ -100,7 +124,7 @@ class AgeRange(Condition):
     oldest: int | None = None
 
     def mask(self, rows: pd.DataFrame) -> np.ndarray:
-        years = np.floor(rows["age_months"].to_numpy(float, na_value=np.nan) / 12)
+        years = np.floor(age_years(rows))
         low = -np.inf if self.youngest is None else self.youngest
         return (years >= low) & (years <= (np.inf if self.oldest is None else self.oldest))
 
@@ -141,14 +165,91 @@ class Within(Condition):
 
 
 @dataclass(frozen=True)
-class Untested(Condition):
-    """A well with no test result in the file, whose key is not among those `visited` since."""
+class Inside(Condition):
+    """A location inside one of a layer's polygons, or on its edge."""
 
-    visited: tuple[str, ...] = ()
+    layer: Layer = field(repr=False)
+    identity: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        if not len(self.layer.polygons):
+            raise LeakcoreError(f"{self.layer.source} has no polygons, so nothing can lie inside it.")
+        object.__setattr__(self, "identity", f"{self.layer.name} {self.layer.sha256}")
 
     def mask(self, rows: pd.DataFrame) -> np.ndarray:
-        unlabelled = rows.filter(["label"]).isna().to_numpy().all(axis=1)
-        return unlabelled & ~rows["well_key"].isin(self.visited).to_numpy()
+        return self.layer.index.contains(rows[["latitude", "longitude"]].to_numpy(float, na_value=np.nan))
+
+    def __str__(self) -> str:
+        return f"inside {self.layer.name}"
+
+
+@dataclass(frozen=True)
+class Comparison(Condition):
+    """Any column against `values`: equal to one of them, equal to none, or below or above the first.
+
+    Letter case and padding do not count. A blank cell equals only a blank, and is neither below nor above.
+    """
+
+    column: str
+    operator: str
+    values: tuple[str, ...]
+
+    @property
+    def on_score(self) -> bool:
+        return key(self.column) in map(key, _SCORE_COLUMNS)
+
+    def mask(self, rows: pd.DataFrame) -> np.ndarray:
+        name = column_called(rows, self.column)
+        if self.operator in ("<", ">"):
+            cells = read_own(rows, name).values
+            limit = self._typed(cells, self.values[0])
+            return (cells < limit if self.operator == "<" else cells > limit).to_numpy(bool, na_value=False)
+        cells, stated = rows[name], [value for value in self.values if value]
+        if cells.dtype.kind in "fiuM":
+            equal = cells.isin([self._typed(cells, value) for value in stated]).to_numpy(bool)
+        else:
+            codes, spellings = pd.factorize(cells)
+            wanted = set(map(keyword, stated))
+            equal = np.array([*(keyword(str(each)) in wanted for each in spellings), False])[codes]
+        if "" in self.values:
+            equal = equal | cells.isna().to_numpy()
+        return equal if self.operator == "=" else ~equal
+
+    def for_file(self, reading: Reading) -> "Comparison":
+        """The same test of the field that a header was read as, in that field's unit."""
+        name, unit = field_called(reading, self.column)
+        own = next((each.unit for each in WELL_FIELDS if each.name == name), "")
+        if not (unit and own) or unit == own:
+            return replace(self, column=name)
+        numbers = [self._typed(pd.Series(dtype=float), value) for value in self.values]
+        values = tuple(f"{value:.15g}" for value in convert(np.array(numbers, float), unit, own))
+        return Comparison(name, self.operator, values)
+
+    def _typed(self, cells: pd.Series, value: str) -> object:
+        if cells.dtype.kind == "M":
+            typed, example = (
+                pd.to_datetime(value, format="ISO8601", errors="coerce"),
+                "a date such as 1985-03-21",
+            )
+        elif cells.dtype.kind in "fiu":
+            typed, example = pd.to_numeric(value, errors="coerce"), "a number such as 1250.5"
+        else:
+            raise LeakcoreError(f'"{self.column}" holds neither numbers nor dates. Compare it with = or !=.')
+        if pd.isna(typed):
+            raise LeakcoreError(f'Compare "{self.column}" with {example}, not "{value}".')
+        return typed
+
+    def __str__(self) -> str:
+        values = " or ".join(value or "blank" for value in self.values)
+        return f"{self.column} {OPERATORS[self.operator]} {values}"
+
+
+@dataclass(frozen=True)
+class Untested(Condition):
+    """A well with no `label`. `leakcore.wells.history.with_history` gives it those in the register."""
+
+    def mask(self, rows: pd.DataFrame) -> np.ndarray:
+        return rows.filter(["label"]).isna().to_numpy().all(axis=1)
 
     def __str__(self) -> str:
         return "not yet tested"
@@ -203,12 +304,66 @@ class Filter:
         """The conditions that do not rest on the score, so that a random sample of what passes is fair."""
         return Filter(*(condition for condition in self.conditions if not condition.on_score))
 
+    def for_file(self, reading: Reading) -> "Filter":
+        """This filter for a clean table, where it names the file's own headers and their units."""
+        return Filter(
+            *(each.for_file(reading) if isinstance(each, Comparison) else each for each in self.conditions)
+        )
+
     def warnings(self, rows: pd.DataFrame) -> list[str]:
-        """The high-methane samples that only the lack of a nearby well keeps off the list."""
+        """Values to leave out that no row has, and high methane that only distance keeps off the list."""
+        said = [
+            f'No row has "{value}" under "{each.column}", so that leaves none out. Check its spelling.'
+            for each in self.conditions
+            if isinstance(each, Comparison) and each.operator == "!="
+            for value in each.values
+            if replace(each, values=(value,)).mask(rows).all()
+        ]
         if NearWells() not in self.conditions:
-            return []
+            return said
         others = Filter(*(condition for condition in self.conditions if condition != NearWells()))
-        return passed_over(rows[others.mask(rows) & ~NearWells().mask(rows)])
+        return said + passed_over(rows[others.mask(rows) & ~NearWells().mask(rows)])
+
+
+def field_called(reading: Reading, asked: str) -> tuple[str, str]:
+    """The clean column that holds a file's header, and the file's unit for it. Any other name stays."""
+    for header, name, unit in reading.matches[["header", "field", "unit"]].to_numpy():
+        if key(header) == key(asked) and name in reading.data and header not in reading.own:
+            return name, unit
+    return asked, ""
+
+
+def own_columns(wells: pd.DataFrame) -> list[str]:
+    """The columns that describe the wells themselves, rather than their scores."""
+    ours = {*_SCORE_COLUMNS, *_BOOKKEEPING}
+    return [name for name in wells.columns if name not in ours]
+
+
+def parse_filter(where: Sequence[str] | None = None, within: Source | None = None) -> Filter:
+    """A filter from conditions in words, and from a file of polygons.
+
+    Parameters
+    ----------
+    where : sequence of str
+        Each is a column, one of =, !=, < and >, and a value in the column's own unit. Several with = on one
+        column keep the rows that have any of the values. All else must hold together.
+    within : path, Upload or GeoDataFrame, optional
+        Only rows inside its polygons are kept.
+
+    Examples
+    --------
+    >>> print(parse_filter(["County=Erie", "county = Allegany", "Status!=reclaimed"]))
+    County is Erie or Allegany; Status is not reclaimed
+    """
+    found: dict[tuple[str, ...], Comparison] = {}
+    for text in where or ():
+        if not (parts := re.fullmatch(r"\s*([^=<>]*[^=<>!\s])\s*(!=|=|<|>)\s*(?![=>])(.*?)\s*", text)):
+            raise LeakcoreError(f'"{text}" is not a condition. Write it as COUNTY=Erie, or with !=, < or >.')
+        column, operator, value = parts.groups()
+        place = (key(column), operator, value if operator in "<>" else "")
+        earlier = found.get(place, Comparison(column, operator, ()))
+        found[place] = replace(earlier, values=(*earlier.values, value))
+    return Filter(*found.values(), *([] if within is None else [Inside(read_layer(within))]))
 
 
 @dataclass(frozen=True)

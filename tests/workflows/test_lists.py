@@ -27,7 +27,8 @@ WELLS = pd.DataFrame(
         "balanced_probability": [0.9, 0.7, 0.6, np.nan],
         "p25": [0.85, 0.5, 0.6, np.nan],
         "well_key": ["a", "b", "c", "d"],
-        "age_months": [360, 359.5, 371.9, np.nan],
+        "spud_date": pd.Timestamp.today()
+        - pd.to_timedelta(365.25 * np.array([30.01, 29.95, 30.95, np.nan]), "D"),
         "latitude": [54, 55, np.nan, 54],
         "longitude": [-114, -114, np.nan, -120],
         "label": pd.Categorical(["serious", None, None, None]),
@@ -48,7 +49,7 @@ HIGH = OneOf("hazard", ("immediate action", "warning"))
         ([Threshold(0.6, "p25")], [0]),
         ([Threshold(0.6), Untested()], [1]),
         ([OneOf("licensee", ("Acme",)), OneOf("tier", ("not scored",))], [3]),
-        ([Untested(("b", "z"))], [2, 3]),
+        ([Untested()], [1, 2, 3]),
         ([AgeRange(youngest=30)], [0, 2]),
         ([AgeRange(oldest=29)], [1]),
         ([AgeRange(30, 30)], [0, 2]),
