@@ -4,11 +4,15 @@ import streamlit as st
 
 from leakcore.ui.map import viewport
 from leakcore.ui.map.selection import selection
+from leakcore.ui.wells import priority
 from leakcore.ui.wells.actions import JOB
 from leakcore.ui.wells.details import evidence, verdict, warm_up
-from leakcore.ui.wells.ranking import COLUMNS, current_wells_run, download_list, overview, toolbar, wells_map
+from leakcore.ui.wells.map import wells_map
+from leakcore.ui.wells.ranking import COLUMNS, PRIORITY_COLUMNS, current_wells_run, download_list, overview
+from leakcore.ui.wells.toolbar import toolbar
 from leakcore.ui.widgets import jobs, text
-from leakcore.ui.widgets.session import open_run, pick_run, results_of
+from leakcore.ui.widgets.listing import listing
+from leakcore.ui.widgets.session import open_run, pick_run
 from leakcore.ui.widgets.tables import ranked_table
 from leakcore.ui.widgets.toolbar import passing, show_count
 from leakcore.ui.widgets.upload import template_button
@@ -30,11 +34,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Upload your wells", icon=":material/upload:", type="primary" if is_demo else "secondary"):
         st.switch_page("pages/upload.py")
 
-wells, picked = results_of(run), selection(KIND, run.id)
 with st.container(horizontal=True, vertical_alignment="center"):
+    priority.ranking_controls(run)
     chosen = toolbar(run)
     download_list(run, chosen, primary=not is_demo)
-keep = passing(run, chosen)
+ranking, picked, keep = listing(run), selection(KIND, run.id), passing(run, chosen)
+if ranking.failure:
+    text.warning(f"{ranking.failure} The list follows the model until you change the weights.")
+wells, columns = ranking.table, PRIORITY_COLUMNS if ranking.recipe else COLUMNS
 well = None if picked.row is None else wells.loc[picked.row]
 
 height = viewport.fitted_height(500)
@@ -42,14 +49,17 @@ listed, mapped, detailed = st.columns([33, 39, 28])
 with listed, st.container(gap="xsmall"):
     show_count(run, keep.sum(), "well")
     if keep.any():
-        ranked_table(wells, COLUMNS, key="list", keep=keep, selection=picked, height=height)
+        ranked_table(wells, columns, key="list", keep=keep, selection=picked, height=height)
 with mapped:
     wells_map(run, keep, picked, height)
 with detailed:
-    if well is None:
+    if well is None and ranking.recipe:
+        priority.overview(run, ranking, ranking.recipe)
+    elif well is None:
         overview(run)
     else:
-        above = next((each.value for each in chosen.conditions if isinstance(each, Threshold)), None)
+        thresholds = [each for each in chosen.conditions if isinstance(each, Threshold)]
+        above = thresholds[0].value if thresholds and not ranking.recipe else None
         verdict(run, well, picked, above)
 if well is not None:
     evidence(run, well)

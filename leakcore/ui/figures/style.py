@@ -10,8 +10,12 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from leakcore.priority.ranking import BANDS
 from leakcore.water import statuses
+from leakcore.wells import states
 from leakcore.wells.calibration import LOW, NOT_SCORED, OUTSIDE_MODEL, TEST_FIRST, TEST_NEXT, WATCH
+from leakcore.wells.reading.fields import NO_LEAK
+from leakcore.wells.reading.labels import REPAIRED
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,28 @@ TIER_STYLES: Mapping[str, Style] = MappingProxyType(
         LOW: Style(GREY, 2.4),
         OUTSIDE_MODEL: Style(PURPLE, 4.0, hollow=True),
         NOT_SCORED: Style(GREY, 2.6, hollow=True),
+    }
+)
+
+PRIORITY_STYLES: Mapping[str, Style] = MappingProxyType(
+    dict(
+        zip(
+            BANDS,
+            (TIER_STYLES[tier] for tier in (TEST_FIRST, TEST_NEXT, WATCH, LOW, NOT_SCORED)),
+            strict=True,
+        )
+    )
+)
+STATE_STYLES: Mapping[str, Style] = MappingProxyType(
+    {
+        states.OPEN: Style(CRIMSON, 6.0),
+        states.DUE: Style(ORANGE, 5.0),
+        states.LEAKING: Style(VERMILION, 4.0, hollow=True),
+        states.PLANNED: Style(BLUE, 4.0),
+        states.VISITED: Style(BLUE, 4.0, hollow=True),
+        REPAIRED: Style(GREEN, 4.0, hollow=True),
+        NO_LEAK: Style(GREEN, 3.2),
+        states.UNTESTED: Style(GREY, 2.4),
     }
 )
 

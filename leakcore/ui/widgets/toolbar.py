@@ -1,18 +1,20 @@
 """The bar above the wells and groundwater maps, and its filter, which lasts across pages for each run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.reading import counted
 from leakcore.ui.map.selection import selection
 from leakcore.ui.widgets import text
-from leakcore.ui.widgets.session import results_of
-from leakcore.workflows.lists import Condition, Filter, Search, Within
+from leakcore.ui.widgets.listing import listing, scored
+from leakcore.workflows.lists import Condition, Filter, First, Search, Within
 
 _ALL, _OTHER = "All", "Other"
+_MOST_VALUES = 5_000
 
 
 def controls_key(run: SavedRecord) -> str:
@@ -29,12 +31,25 @@ def current_filter(run: SavedRecord) -> Filter:
 
 def passing(run: SavedRecord, chosen: Filter) -> np.ndarray:
     """Which of a run's rows pass a filter. Tabs share the answer, so it must not be changed in place."""
-    return _passing(str(run.folder), repr(chosen), run, chosen)
+    listed = listing(run)
+    return _passing(listed.key, repr(chosen), listed.table, chosen)
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)
-def _passing(folder: str, conditions: str, _run: SavedRecord, _chosen: Filter) -> np.ndarray:
-    return _chosen.mask(results_of(_run))
+def _passing(key: str, conditions: str, _rows: pd.DataFrame, _chosen: Filter) -> np.ndarray:
+    return _chosen.mask(_rows)
+
+
+def column_values(run: SavedRecord, column: str) -> list[str]:
+    """A column's commonest values, to choose from."""
+    base = scored(run)
+    return _column_values(base.key, column, base.table)
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _column_values(key: str, column: str, _rows: pd.DataFrame) -> list[str]:
+    counts = _rows[column].value_counts()
+    return counts[counts > 0].index[:_MOST_VALUES].astype("str").tolist()
 
 
 def threshold_control(
@@ -43,14 +58,20 @@ def threshold_control(
     presets: Mapping[str, Condition],
     typed: Callable[[float], Condition],
     start: float,
+    among: Sequence[Condition] = (),
 ) -> list[Condition]:
     """All rows, a preset with its count, or a threshold of the user's own, which begins at `start`."""
-    key, words = controls_key(run), {_ALL: f"{_ALL} ({run.rows:,})"}
-    words |= {name: f"{name} ({passing(run, Filter(each)).sum():,})" for name, each in presets.items()}
+    key, words = controls_key(run), {_ALL: f"{_ALL} ({passing(run, Filter(*among)).sum():,})"}
+    words |= {
+        name: name if isinstance(each, First) else f"{name} ({passing(run, Filter(*among, each)).sum():,})"
+        for name, each in presets.items()
+    }
     words[_OTHER] = _OTHER
     # Streamlit knows a choice by its label, so each set of counts has its own control.
     chosen, control = f"{key}.choice", f"{key}.threshold.{'.'.join(words.values())}"
-    choice = st.session_state[control] = st.session_state.get(chosen, _ALL)
+    choice = st.session_state[control] = (
+        st.session_state.get(chosen) if st.session_state.get(chosen) in words else _ALL
+    )
     st.segmented_control(
         label,
         words,
@@ -65,11 +86,11 @@ def threshold_control(
     value = st.number_input(
         "Threshold",
         0.0,
-        1.0,
+        1.0 if start <= 1 else 100.0,
         start,
-        0.05,
+        0.05 if start <= 1 else 5.0,
         label_visibility="collapsed",
-        key=f"{key}.typed",
+        key=f"{key}.typed.{label}",
         persist_state="session",
         width=140,
     )
@@ -100,7 +121,7 @@ def search_and_filters(
         st.button("Clear all", on_click=_clear, args=(run,), type="tertiary", icon=":material/close:")
     st.session_state[f"filter.{run.id}"] = [*conditions, Search(words, searched)] if words else conditions
     chosen = current_filter(run)
-    selection(run.kind, run.id).follow_search(words, results_of(run).index[passing(run, chosen)])
+    selection(run.kind, run.id).follow_search(words, listing(run).table.index[passing(run, chosen)])
     return chosen
 
 
