@@ -10,8 +10,8 @@ from leakcore.errors import LeakcoreError
 from leakcore.ui import ASSETS, HOME
 from leakcore.ui.figures.map_layers import OUTLINES
 from leakcore.ui.map import viewport
-from leakcore.ui.widgets import text
-from leakcore.ui.widgets.jobs import UNEXPECTED
+from leakcore.ui.widgets import jobs, text
+from leakcore.workflows.jobs import UNEXPECTED
 
 # No page has an icon: the browser would fetch it from Google Fonts for the tab.
 PAGES = (
@@ -39,6 +39,7 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"))
     st.html(ASSETS / "style.css")
     viewport.measure()
+    jobs.keep_in_address()
     with text.reported():
         page.run()
 

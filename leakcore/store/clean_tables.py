@@ -1,8 +1,8 @@
 """A reading as one stored table: its clean columns, then the user's own under a prefix."""
 
-import io
 from bisect import bisect_right
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ import pandas as pd
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from leakcore.tables.reading import Reading
+from leakcore.store.serialization import from_plain
+from leakcore.tables.reading import ColumnPlan, Reading, ReadOptions, ReadPlan
 
-OWN = "own:"
+OWN, POSITION = "own:", "__position__"
 _ROW_GROUP = 4_096
 
 
@@ -53,19 +54,32 @@ def shown(table: pd.DataFrame) -> pd.DataFrame:
 def pack_reading(reading: Reading) -> bytes:
     """A reading as Parquet, from which `unpack_reading` gives it back without any reader."""
     table = pd.concat([reading.data.reset_index(drop=True), own_columns(reading)], axis=1)
+    table[POSITION] = np.arange(len(table))
     table.attrs = {
         "reading": {"name": reading.name, "sha256": reading.sha256, "synthetic": bool(reading.synthetic)},
         "matches": reading.matches.to_dict("list"),
         "decimal": reading.decimal,
+        "plan": asdict(reading.plan),
     }
-    return table.to_parquet(compression="zstd")
+    return grouped_parquet(table)
 
 
-def unpack_reading(data: bytes) -> Reading:
-    table = in_seconds(pd.read_parquet(io.BytesIO(data)))
+def unpack_reading(table: pd.DataFrame) -> Reading:
+    """The reading in what `pack_reading` wrote, or in some rows of it."""
     facts, table.attrs = table.attrs, {}
-    reading = reading_of(table, **facts["reading"])
-    return replace(reading, matches=pd.DataFrame(facts["matches"]), decimal=facts["decimal"])
+    reading = reading_of(in_seconds(table.drop(columns=POSITION)), **facts["reading"])
+    plan = stored_plan(facts["plan"])
+    return replace(reading, matches=pd.DataFrame(facts["matches"]), decimal=facts["decimal"], plan=plan)
+
+
+def stored_plan(plain: Mapping[str, Any]) -> ReadPlan:
+    """A read plan, with those of its second files."""
+    files = {role: stored_plan(each) for role, each in plain["files"].items()}
+    columns, found = from_plain(tuple[ColumnPlan, ...], plain["columns"]), tuple(plain["found"])
+    options = from_plain(
+        ReadOptions, {name: plain[name] for name in plain.keys() - {"files", "columns", "found"}}
+    )
+    return ReadPlan(**vars(options), columns=columns, found=found, files=files)
 
 
 def in_seconds(table: pd.DataFrame) -> pd.DataFrame:
@@ -74,9 +88,9 @@ def in_seconds(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(dates, "datetime64[s]"))
 
 
-def grouped_parquet(table: pd.DataFrame, index: bool = False) -> bytes:
+def grouped_parquet(table: pd.DataFrame) -> bytes:
     """Parquet in small row groups, so that `rows_with` reads little."""
-    return table.to_parquet(index=index, compression="zstd", row_group_size=_ROW_GROUP)
+    return table.to_parquet(index=False, compression="zstd", row_group_size=_ROW_GROUP)
 
 
 def rows_with(path: Path, column: str, value: Any) -> pd.DataFrame:

@@ -1,10 +1,16 @@
 """The files that a model or run was made from, and how they were read."""
 
+import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+import pandas as pd
+
+from leakcore.errors import LeakcoreError
 from leakcore.store.clean_tables import pack_reading, unpack_reading
 from leakcore.tables.reading import Reading, ReadOptions, Upload
+from leakcore.tables.sources.grid import check_bytes
 
 Reader = Callable[..., Reading]
 """`read_wells` or `read_samples`."""
@@ -40,6 +46,17 @@ class Inputs:
     saved: bool = field(default=False, compare=False)
 
     @classmethod
+    def from_files(
+        cls,
+        file: str | Path | Upload,
+        options: ReadOptions | None = None,
+        **extras: str | Path | Upload | None,
+    ) -> "Inputs":
+        """The inputs for files on disk or in memory. A role without a file is passed over."""
+        seconds = {role: _upload(second) for role, second in extras.items() if second is not None}
+        return cls(_upload(file), options or ReadOptions(), seconds)
+
+    @classmethod
     def of(cls, reading: Reading) -> "Inputs":
         """The inputs of a model or run whose wells or samples came from the register, not from one file."""
         return cls(Upload(reading.name, pack_reading(reading)), clean=True, saved=True)
@@ -47,5 +64,20 @@ class Inputs:
     def read(self, reader: Reader) -> Reading:
         """Read the files as they were read the first time."""
         if self.clean:
-            return unpack_reading(self.file.data)
+            return unpack_reading(pd.read_parquet(io.BytesIO(self.file.data)))
         return reader(self.file, self.options, **self.extras)
+
+
+def _upload(file: str | Path | Upload) -> Upload:
+    if isinstance(file, Upload):
+        return file
+    path = Path(file)
+    if not path.is_file():
+        raise LeakcoreError(
+            f"{file} is a folder or a stream, not a file." if path.exists() else f"There is no file {file}."
+        )
+    try:
+        check_bytes(path.name, path.stat().st_size)
+        return Upload(path.name, path.read_bytes())
+    except OSError as error:
+        raise LeakcoreError(f"Could not read {file}: {error.strerror or error}.") from error

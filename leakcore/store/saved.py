@@ -11,12 +11,13 @@ import pandas as pd
 
 from leakcore.errors import LeakcoreError
 from leakcore.store.checksums import SUFFIX, checksum_of, verified, verify, write_with_checksum
-from leakcore.store.inputs import Inputs
+from leakcore.store.clean_tables import pack_reading, unpack_reading
+from leakcore.store.inputs import Inputs, Reader
 from leakcore.store.serialization import from_plain, opening, read_json, to_plain
-from leakcore.tables.reading import ReadOptions, Upload
+from leakcore.tables.reading import Reading, ReadOptions, Upload
 
 RECORD, MODEL, RESULTS = "record.json", "model.leakcore", "results.parquet"
-_MAIN_INPUT, _FORM = "table", "form"
+_MAIN_INPUT, _FORM, _READING = "table", "form", "reading.parquet"
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,21 @@ class SavedRecord:
         attached = [path for path in self.folder.glob(attachment_file("*")) if path.suffix != SUFFIX]
         return [path for path in (self.model_path, self.folder / RESULTS, *attached) if path.exists()]
 
+    def reading(self, reader: Reader) -> Reading:
+        """Its wells or samples as they were read then. Only one saved without them reads its file again."""
+        if (path := self.reading_path()) is None:
+            return self.inputs().read(reader)
+        with opening(path):
+            return unpack_reading(pd.read_parquet(path))
+
+    def reading_path(self) -> Path | None:
+        """The undamaged file that holds its reading, if it has one."""
+        if _FORM in self.files.get(_MAIN_INPUT, {}):
+            verify(path := self.folder / _input_file(_MAIN_INPUT), [self.input_sha256])
+            return path
+        path = self.folder / attachment_file(_READING)
+        return verified(path) if path.exists() else None
+
     def results(self) -> pd.DataFrame:
         """A run's scored table."""
         with opening(self.folder / RESULTS):
@@ -128,6 +144,13 @@ class SavedRecord:
 
 def attachment_file(name: str) -> str:
     return f"attached-{name}"
+
+
+def stored_reading(inputs: Inputs | None, reading: Reading | None) -> dict[str, bytes]:
+    """The file that keeps a reading, unless the inputs are that file."""
+    if reading is None or (inputs and inputs.clean):
+        return {}
+    return {attachment_file(_READING): pack_reading(reading)}
 
 
 def _input_file(role: str) -> str:

@@ -1,4 +1,4 @@
-"""The folder on the user's machine that keeps models, runs and field results.
+"""The folder on the user's machine that keeps models, runs and the register.
 
 A model or run is built in a hidden folder and then renamed into place, and a document replaces its
 predecessor in one step. A killed process or a full disk therefore leaves each thing whole or absent.
@@ -26,16 +26,27 @@ from leakcore import __version__
 from leakcore.errors import LeakcoreError
 from leakcore.store.checksums import SUFFIX, checksum_of
 from leakcore.store.inputs import Inputs
-from leakcore.store.saved import MODEL, RECORD, RESULTS, SavedRecord, attachment_file, stored_inputs
+from leakcore.store.saved import (
+    MODEL,
+    RECORD,
+    RESULTS,
+    SavedRecord,
+    attachment_file,
+    stored_inputs,
+    stored_reading,
+)
 from leakcore.store.serialization import opening, read_json, to_json, to_plain
+from leakcore.tables.reading import Reading
 from leakcore.tables.writing import write_atomically
 
 if TYPE_CHECKING:
     from leakcore.store.register import Register
 
 FOLDER_VARIABLE = "LEAKCORE_WORKSPACE"
-_MODELS, _RUNS, _DOCUMENTS = "models", "runs", "documents"
-_MARKER = "workspace.json"
+_MODELS, _RUNS, DOCUMENTS = "models", "runs", "documents"
+MARKER = "workspace.json"
+_MIGRATED = "has_register"
+_REGISTERS = {False: "register", True: "synthetic-register"}
 _PARTIAL = ".partial-"
 _ABANDONED_AFTER_S = 24 * 3600
 _LOCK_WAIT_S = 60
@@ -76,32 +87,58 @@ class Workspace:
     def __init__(self, root: str | Path, user: str | None = None) -> None:
         self.root, self.user = Path(root).expanduser().resolve(), user or getpass.getuser()
         self._registers: dict[bool, Register] = {}
-        if (self.root / _MARKER).exists():
-            read_json(self.root / _MARKER)
+        marker = self.root / MARKER
+        facts = read_json(marker) if marker.exists() else None
         with self._writing():
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for shelf in (_MODELS, _RUNS, _DOCUMENTS):
+            for shelf in (_MODELS, _RUNS, DOCUMENTS):
                 (self.root / shelf).mkdir(exist_ok=True)
-        if not (self.root / _MARKER).exists():
-            write_atomically(self.root / _MARKER, to_json({"created_by": __version__}))
         self._lock = FileLock(self.root / ".lock", timeout=_LOCK_WAIT_S)
+        if facts is None and not self._matching(f"*/*/{RECORD}"):
+            write_atomically(marker, to_json({"created_by": __version__, _MIGRATED: True}))
+        elif not (facts and facts.get(_MIGRATED)):
+            self._migrate()
         self._sweep()
+
+    def _migrate(self) -> None:
+        """Migrate a workspace of 0.1.0. Any way of opening it must, hence this one import from above."""
+        from leakcore.workflows.migration import migrate
+
+        with self.lock():
+            marker = self.root / MARKER
+            facts = read_json(marker) if marker.exists() else {}
+            if not facts.get(_MIGRATED):
+                # The new format's number goes first, so that 0.1.0 adds nothing to a half-migrated workspace.
+                write_atomically(marker, to_json(facts))
+                migrate(self)
+                write_atomically(marker, to_json(facts | {_MIGRATED: True}))
+
+    def registers(self) -> list["Register"]:
+        """Those of the real and the synthetic register that exist."""
+        return [
+            self.register(synthetic) for synthetic, name in _REGISTERS.items() if (self.root / name).is_dir()
+        ]
 
     def register(self, synthetic: bool = False) -> "Register":
         """The register, made on first use. A synthetic well can have a real one's ID, so it has its own."""
-        from leakcore.store.register import SNAPSHOTS, TABLES, Register
+        from leakcore.store.register import DATABASE, SNAPSHOTS, TABLES, Register
 
         synthetic = bool(synthetic)
-        if synthetic not in self._registers:
-            folder = self.root / ("synthetic-register" if synthetic else "register")
+        folder = self.root / _REGISTERS[synthetic]
+        # The folder may have been emptied, or restored from a backup, under a running dashboard.
+        if not all((folder / part).exists() for part in (DATABASE, TABLES, SNAPSHOTS)):
+            self._registers.pop(synthetic, None)
+        if (register := self._registers.get(synthetic)) is None:
             with self._writing():
                 for part in (TABLES, SNAPSHOTS):
                     (folder / part).mkdir(parents=True, exist_ok=True)
-            self._registers.setdefault(synthetic, Register(folder, self.user, synthetic))
-        return self._registers[synthetic]
+            register = self._registers.setdefault(synthetic, Register(folder, self.user, synthetic))
+        return register
 
-    def save_model(self, kind: str, model: Model, inputs: Inputs | None = None) -> SavedRecord:
-        """Keep a model. With the `inputs` that it was trained on, it can be studied and retrained later.
+    def save_model(
+        self, kind: str, model: Model, inputs: Inputs | None = None, reading: Reading | None = None
+    ) -> SavedRecord:
+        """Keep a model. With its `inputs` and their `reading`, it can be studied and retrained later.
 
         A model that the workspace already has is not kept twice.
         """
@@ -113,7 +150,7 @@ class Workspace:
             for saved in self.models(kind):
                 if saved.name == card.name and saved.has_model(data) and (saved.has_inputs or inputs is None):
                     return saved
-            return self._save(_MODELS, record, inputs, {MODEL: data})
+            return self._save(_MODELS, record, inputs, {MODEL: data} | stored_reading(inputs, reading))
 
     def save_run(
         self,
@@ -128,10 +165,12 @@ class Workspace:
         summary: Sequence[str] = (),
         synthetic: bool = False,
         attachments: Mapping[str, bytes] = _NOTHING,
+        reading: Reading | None = None,
     ) -> SavedRecord:
         """Keep a scored table, with its own copy of the model and the files that gave it."""
         record = _record(kind, name, model_name, settings, summary, synthetic, rows=len(results))
         files = {attachment_file(name): data for name, data in attachments.items()}
+        files |= stored_reading(inputs, reading)
         return self._save(_RUNS, record, inputs, files | {MODEL: model, RESULTS: _parquet(results)})
 
     def models(self, kind: str | None = None) -> list[SavedRecord]:
@@ -155,20 +194,20 @@ class Workspace:
 
     def read_document(self, name: str) -> dict[str, Any]:
         """A small JSON document; empty if it was never written."""
-        path = self.root / _DOCUMENTS / f"{name}.json"
+        path = self.root / DOCUMENTS / f"{name}.json"
         return read_json(path) if path.exists() else {}
 
     def write_document(self, name: str, content: Mapping[str, Any]) -> None:
-        write_atomically(self.root / _DOCUMENTS / f"{name}.json", to_json(content))
+        write_atomically(self.root / DOCUMENTS / f"{name}.json", to_json(content))
 
     def read_table(self, name: str) -> pd.DataFrame | None:
         """A table, or None if it was never written."""
-        path = self.root / _DOCUMENTS / f"{name}.parquet"
+        path = self.root / DOCUMENTS / f"{name}.parquet"
         with opening(path):
             return pd.read_parquet(io.BytesIO(path.read_bytes())) if path.exists() else None
 
     def write_table(self, name: str, table: pd.DataFrame) -> None:
-        write_atomically(self.root / _DOCUMENTS / f"{name}.parquet", _parquet(table))
+        write_atomically(self.root / DOCUMENTS / f"{name}.parquet", _parquet(table))
 
     @contextmanager
     def lock(self) -> Iterator[None]:

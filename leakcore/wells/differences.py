@@ -116,10 +116,10 @@ class Counts:
 
 
 class Differences:
-    """What an import changed, given the tables `before` it (None if there was none) and `after` it."""
+    """What an import changed, given the tables `before` and `after` it."""
 
-    def __init__(self, before: pd.DataFrame | None, after: pd.DataFrame) -> None:
-        self._before, self._after = after.iloc[:0] if before is None else before, after
+    def __init__(self, before: pd.DataFrame, after: pd.DataFrame) -> None:
+        self._before, self._after = before, after
         self._then = _positions(_arrow(after[KEY]), _arrow(self._before[KEY]))
         was, now = np.append(~self._before[RETIRED].to_numpy(), False)[self._then], ~after[RETIRED].to_numpy()
         self._added, self._retired, self._kept = now & ~was, was & ~now, np.flatnonzero(was & now)
@@ -128,7 +128,9 @@ class Differences:
         changed = np.zeros(len(self._after), bool)
         for _, rows in self._changed():
             changed[rows] = True
-        new = tuple(name.removeprefix(OWN) for name in self._after if name not in self._before)
+        new = tuple(
+            name.removeprefix(OWN) for name in self._after if name not in self._before and len(self._before)
+        )
         return Counts(int(self._added.sum()), int(self._retired.sum()), int(changed.sum()), new)
 
     def table(self) -> pd.DataFrame:

@@ -14,8 +14,8 @@ from leakcore.store.register import Register, schema
 from leakcore.store.register.origins import in_force
 from leakcore.store.register.tables import checked, read_row, read_table
 from leakcore.tables.reading import Reading
+from leakcore.wells import history
 from leakcore.wells.differences import KEY, RETIRED, Differences, Mode, merge
-from leakcore.wells.reading.labels import LABEL_TYPE
 
 KIND = "wells"
 NAME = "Register"
@@ -66,8 +66,17 @@ def as_reading(register: Register, applied: Sequence[Step] | None = None) -> Rea
     table = _current(stored_wells(register, applied))
     if table.empty:
         raise LeakcoreError("The register has no wells yet. Add a file of wells first.")
-    table.insert(len(_EMPTY) - 1, "label", pd.Series(None, table.index, LABEL_TYPE))
+    worst = history.labels(register).reindex(table[KEY]).set_axis(table.index)
+    table.insert(len(_EMPTY) - 1, "label", worst)
+    if worst.notna().any():
+        table["test_date"] = label_dates(register, table[KEY], worst)
     return reading_of(table, NAME, _key(applied), register.synthetic)
+
+
+def label_dates(register: Register, keys: pd.Series, labels: pd.Series) -> pd.Series:
+    """When each well first had the result that is its label."""
+    first = history.tests(register).astype({"result": "str"}).groupby([KEY, "result"])["test_date"].min()
+    return first.reindex(pd.MultiIndex.from_arrays([keys, labels.astype("str")])).set_axis(keys.index)
 
 
 def well(register: Register, well_key: str) -> pd.Series | None:

@@ -1,23 +1,65 @@
 """Well models and scored runs in a workspace."""
 
-import numpy as np
+from dataclasses import dataclass
+from typing import Any
+
 import pandas as pd
 
 from leakcore.progress import Progress, portion, silent
+from leakcore.store.checksums import verified
+from leakcore.store.clean_tables import OWN, POSITION, in_seconds, reading_of, rows_with, unpack_reading
 from leakcore.store.inputs import Inputs
 from leakcore.store.saved import SavedRecord, attachment_file
 from leakcore.store.serialization import opening
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Reading
 from leakcore.wells.explanation import Explanation, explain
-from leakcore.wells.features import feature_table
+from leakcore.wells.importing import add_wells, with_register_labels
 from leakcore.wells.model import KIND, WellModel, builtin_model, load_model
 from leakcore.wells.reading import read_wells
 from leakcore.wells.scoring import score
 from leakcore.wells.training import TrainSettings, train
 
-_CLEAN, _OWN, _POSITION = "clean.parquet", "own.parquet", "__position__"
-_ROWS_READ_AT_ONCE = 16_384
+_SAVING = 0.95
+
+
+@dataclass(frozen=True)
+class WellFile:
+    """A file of wells on its way into a workspace. A job saves last, so a cancelled one leaves nothing."""
+
+    workspace: Workspace
+    inputs: Inputs
+    reading: Reading
+
+    @classmethod
+    def of(cls, workspace: Workspace, inputs: Inputs, reading: Reading | None = None) -> "WellFile":
+        return cls(workspace, inputs, reading or inputs.read(read_wells))
+
+    def labelled(self) -> Reading:
+        """The reading, with the register's labels."""
+        return with_register_labels(
+            self.workspace.register(self.reading.synthetic), self.reading, self.inputs
+        )
+
+    def remember(self) -> None:
+        add_wells(self.workspace.register(self.reading.synthetic), self.reading, self.inputs)
+
+    def save_model(self, model: WellModel, labelled: Reading) -> SavedRecord:
+        return self.workspace.save_model(KIND, model, self.inputs, labelled)
+
+    def save_run(self, model: WellModel, scored: pd.DataFrame, realizations: int, seed: int) -> SavedRecord:
+        return self.workspace.save_run(
+            KIND,
+            self.inputs.file.name,
+            scored,
+            inputs=self.inputs,
+            model=model.to_bytes(),
+            model_name=model.card.title,
+            settings={"realizations": realizations, "seed": seed},
+            summary=model.card.summary(),
+            synthetic=self.reading.synthetic or model.card.synthetic,
+            reading=self.reading,
+        )
 
 
 def train_and_save(
@@ -29,9 +71,16 @@ def train_and_save(
     reading: Reading | None = None,
     progress: Progress = silent,
 ) -> SavedRecord:
-    """Train on `inputs` and keep the model. Give their `reading`, if it is at hand, to save reading again."""
-    model = train(reading or inputs.read(read_wells), settings, name=name, progress=progress)
-    return workspace.save_model(KIND, model, inputs)
+    """Train on the wells of `inputs`, with the register's labels; keep the model and remember the file.
+
+    Give their `reading`, if it is at hand, to save reading again.
+    """
+    file = WellFile.of(workspace, inputs, reading)
+    labelled = file.labelled()
+    model = train(labelled, settings, name=name, progress=portion(progress, 0, _SAVING))
+    progress(_SAVING, "Saving the model")
+    file.remember()
+    return file.save_model(model, labelled)
 
 
 def score_and_save(
@@ -45,6 +94,8 @@ def score_and_save(
     progress: Progress = silent,
 ) -> SavedRecord:
     r"""Score a file of wells, and keep the run with all that is needed to repeat it.
+
+    The file's wells and tests enter the workspace's register.
 
     Parameters
     ----------
@@ -71,27 +122,16 @@ def score_and_save(
     >>> score_and_save(Workspace(getfixture("tmp_path")), inputs).results()["well_id"].tolist()
     ['A']
     """
-    model, reading = model or builtin_model(), reading or inputs.read(read_wells)
-    scored = score(reading, model, realizations=realizations, seed=seed, progress=portion(progress, 0, 0.95))
-    progress(0.95, "Saving the run")
-    requested = [feature for feature in model.features if feature.requested]
-    own = feature_table(reading, requested)[[feature.name for feature in requested]]
-    return workspace.save_run(
-        KIND,
-        inputs.file.name,
-        scored,
-        inputs=inputs,
-        model=model.to_bytes(),
-        model_name=model.card.title,
-        settings={"realizations": realizations, "seed": seed},
-        summary=model.card.summary(),
-        synthetic=reading.synthetic or model.card.synthetic,
-        attachments={_CLEAN: _stored(reading.data), _OWN: _stored(own)},
-    )
+    model, file = model or builtin_model(), WellFile.of(workspace, inputs, reading)
+    scoring = portion(progress, 0, _SAVING)
+    scored = score(file.reading, model, realizations=realizations, seed=seed, progress=scoring)
+    progress(_SAVING, "Saving the run")
+    file.remember()
+    return file.save_run(model, scored, realizations, seed)
 
 
 def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
-    r"""Score a run again from its record alone: its copy of the file, corrections, model and settings.
+    r"""Score a run again from its record alone: its wells as they were read, its model and settings.
 
     It returns the ranked table, and saves nothing.
 
@@ -109,23 +149,35 @@ def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
     >>> repeat_run(run).to_csv() == run.results().to_csv()
     True
     """
-    return score(run.inputs().read(read_wells), load_model(run.model_path), progress=progress, **run.settings)
+    return score(saved_reading(run), load_model(run.model_path), progress=progress, **run.settings)
+
+
+def saved_reading(saved: SavedRecord) -> Reading:
+    """The wells of a run, or those that a model learnt from, as they were read then."""
+    if saved.reading_path() or not saved.rows:
+        return saved.reading(read_wells)
+    # 0.1.0 kept a run's clean table, and the user's columns at the end of its results.
+    clean, results = _table_of_0_1(saved, "clean.parquet"), saved.results().sort_index()
+    own = results.iloc[:, results.columns.get_indexer(["calibrated_se", *clean]).max() + 1 :]
+    own = own.rename(columns=lambda name: OWN + name.removesuffix(" (file)")).reset_index(drop=True)
+    return reading_of(clean.join(own), saved.input_name, saved.input_sha256, saved.synthetic)
 
 
 def explain_saved(run: SavedRecord, position: int, model: WellModel) -> Explanation:
     """`explain` for a well of a run, given the run's `model`. It reads one row, however large the run."""
-    data, own = (_stored_row(run, name, position) for name in (_CLEAN, _OWN))
-    nothing = pd.DataFrame()
-    alone = Reading(run.input_name, run.input_sha256, data, own, nothing, nothing, "", (), np.array([1]), 1)
+    if path := run.reading_path():
+        with opening(path):
+            alone = unpack_reading(rows_with(path, POSITION, position))
+    else:
+        data, own = (
+            _table_of_0_1(run, name, filters=[(POSITION, "==", position)])
+            for name in ("clean.parquet", "own.parquet")
+        )
+        alone = reading_of(data.join(own.add_prefix(OWN)), run.input_name, run.input_sha256, run.synthetic)
     return explain(alone, 0, model, **run.settings)
 
 
-def _stored(table: pd.DataFrame) -> bytes:
-    numbered = table.set_axis(pd.Index(np.arange(len(table)), name=_POSITION))
-    return numbered.to_parquet(index=True, compression="zstd", row_group_size=_ROWS_READ_AT_ONCE)
-
-
-def _stored_row(run: SavedRecord, name: str, position: int) -> pd.DataFrame:
+def _table_of_0_1(run: SavedRecord, name: str, **selection: Any) -> pd.DataFrame:
     path = run.folder / attachment_file(name)
     with opening(path):
-        return pd.read_parquet(path, filters=[(_POSITION, "==", position)]).reset_index(drop=True)
+        return in_seconds(pd.read_parquet(verified(path), **selection).reset_index(drop=True))

@@ -1,7 +1,7 @@
 """Whole jobs on wells in a workspace."""
 
 from collections.abc import Collection
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import pandas as pd
 
@@ -15,20 +15,24 @@ from leakcore.progress import Progress, portion, silent
 from leakcore.store.inputs import Inputs
 from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Reading, Upload, listed
+from leakcore.tables.reading import Reading, ReadOptions, Upload, listed
 from leakcore.tables.writing import table_bytes
 from leakcore.wells.classifiers import TrainSettings
+from leakcore.wells.history import with_history
 from leakcore.wells.model import Card, WellModel, load_model
 from leakcore.wells.reading import read_wells
-from leakcore.wells.runs import score_and_save, train_and_save
-from leakcore.wells.scoring import cautions
+from leakcore.wells.runs import WellFile, saved_reading, score_and_save, train_and_save
+from leakcore.wells.scoring import cautions, score
 from leakcore.wells.studies.evaluation import Evaluation, evaluate, load_evaluation, named
+from leakcore.wells.training import train
+from leakcore.workflows.intake import read_corrected
 from leakcore.workflows.lists import Filter
 
 DEMO_FILE = "Synthetic demo wells.csv"
 _DEMO_TESTED, _DEMO_UNTESTED = 3_000, 1_500
 # One linear member at the paper's ratio trains in a moment.
 _DEMO_SETTINGS = TrainSettings(members=("logistic",), ratio=1.27)
+_REALIZATIONS = 100
 _ATTACHMENT = "studies.json"
 
 
@@ -58,11 +62,41 @@ def train_and_score(
     >>> train_and_score(Workspace(getfixture("tmp_path")), inputs, TrainSettings(("logistic",), 1.0)).rows
     300
     """
-    reading, settings = reading or inputs.read(read_wells), settings or TrainSettings()
-    training, scoring = portion(progress, 0, 0.8), portion(progress, 0.8, 1)
-    saved = train_and_save(workspace, inputs, settings, name=name, reading=reading, progress=training)
-    model = load_model(saved.model_path)
-    return score_and_save(workspace, inputs, model, seed=settings.seed, reading=reading, progress=scoring)
+    file, settings = WellFile.of(workspace, inputs, reading), settings or TrainSettings()
+    labelled = file.labelled()
+    model = train(labelled, settings, name=name, progress=portion(progress, 0, 0.8))
+    scored = score(
+        file.reading,
+        model,
+        realizations=_REALIZATIONS,
+        seed=settings.seed,
+        progress=portion(progress, 0.8, 0.95),
+    )
+    progress(0.95, "Saving the model and the run")
+    file.remember()
+    file.save_model(model, labelled)
+    return file.save_run(model, scored, _REALIZATIONS, settings.seed)
+
+
+def read_into(
+    workspace: Workspace,
+    file: str | Path,
+    options: ReadOptions | None = None,
+    tests: str | Path | None = None,
+) -> tuple[Inputs, Reading]:
+    """Read a file of wells with the workspace's remembered corrections, for a job that saves there."""
+    return read_corrected(workspace, Inputs.from_files(file, options, tests=tests), read_wells)
+
+
+def training_reading(workspace: Workspace, inputs: Inputs, reading: Reading) -> Reading:
+    """What training in this workspace would learn from: the file's wells, with the register's labels."""
+    return WellFile(workspace, inputs, reading).labelled()
+
+
+def ranked_with_history(workspace: Workspace, run: SavedRecord) -> pd.DataFrame:
+    """A run's ranked table, with each well's state, label and last result as they are now."""
+    register = workspace.register(run.synthetic)
+    return with_history(run.results(), register)
 
 
 def can_rank_again(run: SavedRecord, model: WellModel) -> bool:
@@ -76,7 +110,9 @@ def rank_again(
     """A new run of the same file and settings, with another model."""
     if not can_rank_again(run, model):
         raise LeakcoreError(f"{model.card.title} learnt from synthetic wells, and {run.name} is real.")
-    return score_and_save(workspace, run.inputs(), model, **run.settings, progress=progress)
+    return score_and_save(
+        workspace, run.inputs(), model, **run.settings, reading=saved_reading(run), progress=progress
+    )
 
 
 def save_demo(workspace: Workspace) -> SavedRecord:
@@ -156,7 +192,7 @@ def plan_among(
 def study_and_save(model: SavedRecord, progress: Progress = silent) -> Evaluation:
     """Run the studies on the file and settings that a saved model was trained with, and keep them with it."""
     settings = load_model(model.model_path).card.settings
-    evaluation = evaluate(model.inputs().read(read_wells), settings, progress=progress)
+    evaluation = evaluate(saved_reading(model), settings, progress=progress)
     model.attach(_ATTACHMENT, evaluation.to_bytes())
     return evaluation
 
@@ -173,4 +209,6 @@ def retrain(
     """Train and keep a new model from the same file, named for its settings."""
     ratio = "" if settings.ratio is None else f", ratio {settings.ratio:g}"
     name = f"{PurePath(model.input_name).stem}: {named(settings.members)}{ratio}"
-    return train_and_save(workspace, model.inputs(), settings, name=name, progress=progress)
+    return train_and_save(
+        workspace, model.inputs(), settings, name=name, reading=saved_reading(model), progress=progress
+    )

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from leakcore.errors import LeakcoreError
 from leakcore.store.register import schema
 from leakcore.store.register.database import Database
-from leakcore.store.register.tables import Snapshots, TableStore
+from leakcore.store.register.tables import Snapshots, TableStore, checked
 
 DATABASE, TABLES, SNAPSHOTS = "register.sqlite", "tables", "snapshots"
 
@@ -34,6 +34,23 @@ class Register:
         """Make changes whole or not at all, one writer at a time. A nested call joins the outer one."""
         with self._database.connection(write=True) as connection:
             yield connection
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """Make changes to see what they would give, and take them back."""
+        with self.transaction() as connection, connection.begin_nested() as savepoint:
+            yield
+            savepoint.rollback()
+
+    def copy(self) -> bytes:
+        """The database as it is now."""
+        return self._database.copy()
+
+    def check_tables(self) -> None:
+        """Refuse a register in which an import's table is damaged or gone."""
+        for (checksum,) in self.rows(sa.select(schema.imports.c.clean_table)):
+            if checksum:
+                checked(self.tables.path(checksum))
 
     def query(self, statement: sa.Select | sa.CompoundSelect) -> pd.DataFrame:
         """The rows of a query. Inside a transaction it sees that transaction's changes."""
@@ -62,9 +79,9 @@ class Register:
 
     @property
     def version(self) -> int:
-        """Rises with every change, so it is the key under which anything derived can be cached."""
-        with self._database.connection(write=False) as connection:
-            return connection.scalar(sa.select(sa.func.max(schema.activity.c.id))) or 0
+        """The key under which anything derived can be cached. A restored backup never reuses one."""
+        last = self.rows(sa.select(schema.activity).order_by(schema.activity.c.id.desc()).limit(1))
+        return last[0].id + round(last[0].time.replace(tzinfo=UTC).timestamp() * 1e6) if last else 0
 
     def add_import(self, kind: str, name: str, sha256: str, rows: int, **columns: Any) -> int:
         """Record that a file was taken in, and return the ID that its contents refer to."""

@@ -1,13 +1,16 @@
 """The register's SQLite file: its connections, transactions and migrations."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import cast
 
 import sqlalchemy as sa
 
 from leakcore.errors import LeakcoreError
+from leakcore.store.register.seal import Seal
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_S = 60
@@ -26,7 +29,7 @@ class Database:
             connect_args={"timeout": _WAIT_S, "isolation_level": None},
             poolclass=sa.NullPool,
         )
-        self._open = threading.local()
+        self._open, self._seal = threading.local(), Seal(path)
         self._upgrade()
 
     @contextmanager
@@ -36,17 +39,27 @@ class Database:
             yield outer
             return
         try:
-            with self._engine.begin() as connection:
+            with self._engine.connect() as connection, ExitStack() as afterwards, connection.begin():
                 connection.exec_driver_sql("PRAGMA foreign_keys = ON")
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                self._open.connection = connection if write else None
+                self._seal.check(_driver(connection))
+                if write:
+                    self._seal.remove()
+                    afterwards.callback(self._seal.renew, _driver(connection))
+                    self._open.connection = connection
                 yield connection
-        except sa.exc.DatabaseError as error:
-            if (message := self._explanation(getattr(error.orig, "sqlite_errorname", ""))) is None:
+        except (sa.exc.DatabaseError, sqlite3.DatabaseError) as error:
+            cause = getattr(error, "orig", error)
+            if (message := self._explanation(getattr(cause, "sqlite_errorname", ""))) is None:
                 raise
             raise LeakcoreError(message) from error
         finally:
             self._open.connection = None
+
+    def copy(self) -> bytes:
+        """The file's bytes, between two changes."""
+        with self.connection(write=False) as connection:
+            return _driver(connection).serialize()
 
     def _explanation(self, code: str) -> str | None:
         if code.startswith("SQLITE_BUSY"):
@@ -75,3 +88,7 @@ class Database:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)

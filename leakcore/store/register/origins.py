@@ -1,15 +1,16 @@
 """Where an import came from, which tells a new file from one that the register already has."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from leakcore.store.checksums import checksum_of
+from leakcore.store.clean_tables import stored_plan
 from leakcore.store.inputs import Inputs
 from leakcore.store.register import Register, schema
 from leakcore.store.serialization import from_plain, to_plain
-from leakcore.tables.reading import SHEET, Reading, ReadOptions
+from leakcore.tables.reading import Reading, ReadOptions, ReadPlan
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Origin:
         return {
             "seconds": self.seconds,
             "options": to_plain(self.options),
-            "columns": self.reading.matches.to_dict("records"),
+            "plan": asdict(self.reading.plan),
         }
 
     def earlier(self, register: Register, *kinds: str) -> list[sa.Row]:
@@ -64,21 +65,19 @@ class Origin:
             for each in in_force(register, *kinds)
             if each.sha256 == self.reading.sha256
             and (each.details or {}).get("seconds") == self.seconds
-            and _sheet(_options(each)) == _sheet(self.options)
+            and each.details["plan"]["sheet"] == self.reading.plan.sheet
         ]
 
     def read_as(self, earlier: sa.Row) -> bool:
-        """Whether an earlier import was read with the same corrections. A newer reader does not count."""
-        return self.options is not None and _options(earlier) == self.options
+        """Whether an earlier import had the same plan, or the same corrections under an older reader."""
+        options, plan = earlier.details["options"], stored_plan(earlier.details["plan"])
+        same_options = options is not None and from_plain(ReadOptions, options) == self.options
+        return same_options or (bool(plan.columns) and _effect(plan) == _effect(self.reading.plan))
 
 
-def _options(stored: sa.Row) -> ReadOptions | None:
-    plain = stored.details["options"]
-    return None if plain is None else from_plain(ReadOptions, plain)
-
-
-def _sheet(options: ReadOptions | None) -> str | None:
-    return options.mapping.get(SHEET) if options else None
+def _effect(plan: ReadPlan) -> ReadPlan:
+    """A plan, whoever said each part of it."""
+    return replace(plan, found=(), defaults={})
 
 
 def supersede(register: Register, earlier: list[sa.Row]) -> list[str]:

@@ -74,7 +74,7 @@ def _results(folder: str, _run: SavedRecord) -> pd.DataFrame:
 
 @st.cache_resource(max_entries=3, show_spinner="Reading the saved file")
 def _reading(folder: str, _saved: SavedRecord, _reader: Reader) -> Reading:
-    return _saved.inputs().read(_reader)
+    return _saved.reading(_reader)
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
