@@ -17,7 +17,7 @@ from leakcore.ui.campaign.results import (
 from leakcore.ui.wells.ranking import current_wells_run
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import model_of, open_run, pick_run, results_of, workspace
-from leakcore.ui.widgets.upload import correction_form, upload_table
+from leakcore.ui.widgets.upload import reading_expander, upload_table
 from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
 from leakcore.workflows.wells import result_warnings, retraining_warnings
@@ -43,9 +43,7 @@ if uploaded:
         text.warning(warning)
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(f"Record {counted(len(reading.data), 'result')}", type="primary")
-        with st.expander("How the file was read"):
-            text.lines(map(text.without_options, reading.summary()))
-            correction_form(uploaded.intake, RESULT_FIELDS, "results.reading")
+        reading_expander(uploaded, RESULT_FIELDS, "results")
     if pressed:
         with text.reported():
             text.success(records.record_results(workspace(), reading, run))

@@ -19,7 +19,7 @@ from leakcore.water.model import load_model as load_water_model
 from leakcore.wells import TrainSettings, load_model, read_wells
 from leakcore.wells import runs as well_runs
 from leakcore.workflows import water as water_runs
-from leakcore.workflows.intake import remember
+from leakcore.workflows.intake import read_corrected
 from leakcore.workflows.wells import study_and_save
 
 
@@ -38,7 +38,7 @@ def make(folder):
     fresh = synthetic_wells(60, 2, tested=False).table.rename(columns={"measured_depth_m": "Hole"})
     wells = inputs("wells", fresh.assign(Crew="=A"), Hole="measured_depth_m:m")
     run = well_runs.score_and_save(workspace, wells, load_model(trained.model_path), seed=3)
-    remember(workspace, wells.read(read_wells), wells)
+    read_corrected(workspace, wells, read_wells)
     plan = campaign.make_plan(run.results(), campaign.PlanSettings(visits=8, audit_share=0.25))
     campaign.save_plan(workspace, run, plan, np.ones(60, bool), [], "all wells")
     filled = campaign.crew_table(plan).assign(result=["serious", "no leak", "non serious", "no leak"] * 2)

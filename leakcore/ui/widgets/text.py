@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from leakcore.errors import LeakcoreError
+from leakcore.tables.reading import Diagnostic
 
 SYNTHETIC = ":violet-badge[:material/science: Synthetic data]"
 """The mark of made-up data, as Markdown."""
@@ -15,13 +16,13 @@ _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Links, emoji codes, icons and arrows are found after escapes are undone, so these are split up instead.
 _AFTER_ESCAPING = re.compile(r"(:(?=\S)|@|(?<=www)(?=\.)|(?<=[<>-])(?=[-=>]))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
-# The engine's messages also serve the commands. On a page, a form takes the place of their options.
-_MAP = r'--map "[^"]*"(?: or "[^"]*")*'
-_OPTIONS = (
-    (re.compile(rf" \((?:{_MAP}|--crs|--encoding)\)"), ""),
-    (re.compile(rf", or with {_MAP}"), ""),
-    (re.compile(rf"with {_MAP}"), "in the form below"),
-)
+_REMEDIES = {
+    "column": 'Name the column under "Correct a column".',
+    "word": 'Say what a word means under "Your own words".',
+    "crs": 'State the coordinate system under "File settings".',
+    "encoding": 'Or state its encoding under "File settings".',
+    "setting": 'State it under "File settings".',
+}
 
 
 def plain(text: object) -> str:
@@ -38,20 +39,15 @@ def _paragraph(text: object) -> str:
     return "  \n".join(plain(line) for line in str(text).splitlines())
 
 
-def without_options(message: object) -> str:
-    """A reader's message, less its advice on command options.
-
-    >>> without_options('Say which it is (--map "HEADER=label").')
-    'Say which it is.'
-    """
-    words = str(message)
-    for option, instead in _OPTIONS:
-        words = option.sub(instead, words)
-    return words
+def with_remedy(message: object) -> str:
+    """A message or an error, and where on the page to mend it if it is a diagnostic."""
+    said = message.args[0] if isinstance(message, LeakcoreError) and message.args else message
+    remedy = _REMEDIES.get(said.code) if isinstance(said, Diagnostic) else None
+    return f"{message} {remedy}" if remedy else str(message)
 
 
 def error(text: object) -> None:
-    st.error(_paragraph(without_options(text)), icon=":material/error:")
+    st.error(_paragraph(with_remedy(text)), icon=":material/error:")
 
 
 def warning(text: object) -> None:
@@ -72,7 +68,9 @@ def caption(text: object) -> None:
 
 def lines(texts: Iterable[str]) -> None:
     """A bulleted list. An indented line stands under the one before."""
-    st.markdown("\n".join(f"{'  ' if text.startswith('  ') else ''}- {plain(text)}" for text in texts))
+    st.markdown(
+        "\n".join(f"{'  ' if text.startswith('  ') else ''}- {plain(with_remedy(text))}" for text in texts)
+    )
 
 
 def heading(title: str, subtitle: str = "", *, synthetic: bool = False) -> None:

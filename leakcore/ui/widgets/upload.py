@@ -1,4 +1,4 @@
-"""Taking a user's file: the uploader, its questions and corrections, and how the file was read."""
+"""Taking a user's file: the uploader, its questions, and how the file was read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ import streamlit as st
 from leakcore.errors import LeakcoreError
 from leakcore.store.inputs import Inputs, Reader
 from leakcore.tables.columns.fields import Field, template
-from leakcore.tables.reading import IGNORE, Ambiguous, Reading, ReadOptions, Upload, counted
+from leakcore.tables.reading import SETTINGS, Ambiguous, Question, Reading, Upload, counted
 from leakcore.ui.figures.style import BLUE
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.charts import chart
+from leakcore.ui.widgets.corrections import WORDING, show_columns
 from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.ui.widgets.tables import download_menu
-from leakcore.workflows.intake import Intake
+from leakcore.workflows.intake import Intake, defaults, set_defaults
 
 _KINDS = "CSV or other text, Excel, Parquet, a zip, GeoPackage or GeoJSON. It stays on this machine."
-_ENCODINGS = ("utf-8", "cp1252", "utf-16")
 _NO_EXTRAS: Mapping[str, str] = MappingProxyType({})
 
 
@@ -144,91 +144,62 @@ def _at_a_glance(reading: Reading, noun: str, recalled: bool) -> None:
 
 
 def _ask(problem: LeakcoreError, intake: Intake, fields: Sequence[Field], key: str) -> None:
-    answerable = isinstance(problem, Ambiguous) and bool(problem.choices)
+    """One screen for a file that is not read yet: every open question, and the file as far as it is known."""
     if isinstance(problem, Ambiguous):
-        text.warning(text.without_options(problem.question))
-        with st.container(horizontal=True):
-            for number, (words, answer) in enumerate(problem.choices.items()):
-                st.button(text.plain(words), key=f"{key}.{number}", on_click=intake.answer, args=(answer,))
+        with st.card(f"{counted(len(problem.questions), 'question')} before the file is read"):
+            _questions(problem.questions, intake, key)
     else:
         text.error(problem)
-    if intake.headers:
-        with st.expander("Say what the columns are", expanded=not answerable):
-            correction_form(intake, fields, key)
+    with st.card("Columns and units"):
+        show_columns(intake, fields, key)
+
+
+def _questions(questions: Sequence[Question], intake: Intake, key: str) -> None:
+    """One question is answered with a click. Several are answered together, so that the file is read once."""
+    if len(questions) == 1:
+        st.markdown(text.plain(questions[0].text))
+        with st.container(horizontal=True):
+            for number, (words, answer) in enumerate(questions[0].choices.items()):
+                st.button(text.plain(words), key=f"{key}.{number}", on_click=intake.answer, args=(answer,))
     else:
-        _encoding_box(intake, key)
+        asked = {f"{key}.answer.{hash(question.text)}": question for question in questions}
+
+        def answer_all() -> None:
+            chosen = [(question, st.session_state.get(box)) for box, question in asked.items()]
+            intake.answer(*(question.choices[words] for question, words in chosen if words))
+
+        with st.form(f"{key}.questions", border=False):
+            for box, question in asked.items():
+                words = text.plain(question.text)
+                st.radio(words, list(question.choices), None, text.plain, key=box, horizontal=True)
+            st.form_submit_button("Read with these answers", type="primary", on_click=answer_all)
+    if any(question.text.code in ("crs", "encoding") for question in questions):
+        st.caption('For an answer that is not offered, use "File settings" below.')
 
 
-def correction_form(intake: Intake, fields: Sequence[Field], key: str) -> None:
-    """Let the user correct one column at a time. The file is read again after each."""
-    labels = {IGNORE: "Not used (kept as it is)"} | {field.name: field.label for field in fields}
-    outcome = intake.outcome()
-    matched = dict(outcome.matches[["header", "field"]].to_numpy()) if isinstance(outcome, Reading) else {}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        headers = dict.fromkeys([*intake.headers, *matched])
-        header = st.selectbox("Column", headers, None, key=f"{key}.column", placeholder="Choose one")
-        now = matched.get(header)
-        name = st.selectbox(
-            "Read as",
-            labels,
-            list(labels).index(now) if now in labels else None,
-            format_func=labels.__getitem__,
-            key=f"{key}.field.{header}",
-            placeholder="",
-            disabled=header is None,
-        )
-        units = next((field.units for field in fields if field.name == name), [])
-        unit = st.selectbox(
-            "Unit",
-            units,
-            None,
-            key=f"{key}.unit.{header}.{name}",
-            placeholder="From header" if units else "",
-            accept_new_options=True,
-            disabled=not units,
-            width=140,
-        )
-        choice = (header, name, unit)
-        st.button("Correct", key=f"{key}.correct", on_click=intake.correct, args=choice, disabled=not name)
-    _whole_file(intake, key)
+def defaults_form() -> None:
+    """Let the user say how the workspace's files are read where they do not say so themselves."""
+    now, chosen = defaults(workspace()), {}
+    with st.card("Reading files"), st.form("reading.defaults", border=False):
+        st.caption("These apply to later files that do not say otherwise, and are not in a known layout.")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for name in ("units", "longitudes", "datum"):
+                choices = ["", *SETTINGS[name]]
+                at = choices.index(now.get(name, ""))
+                chosen[name] = st.selectbox(WORDING[name], choices, at, lambda choice: choice or "No default")
+            saved = st.form_submit_button("Save defaults")
+        if saved:
+            set_defaults(workspace(), **chosen)
+            text.success("The defaults are saved.")
 
 
-def _whole_file(intake: Intake, key: str) -> None:
-    options = intake.inputs.options
-    crs = f"{key}.crs.{options.crs}"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input(
-            "Coordinate system, if the file has eastings and northings",
-            options.crs or "",
-            key=crs,
-            placeholder="Such as EPSG:26911",
-            on_change=lambda: intake.answer(ReadOptions(crs=st.session_state[crs].strip())),
-        )
-        _encoding_box(intake, key)
-        if options != ReadOptions():
-            st.button("Forget my corrections", key=f"{key}.forget", on_click=intake.forget)
-    if options.mapping:
-        pairs = options.mapping.items()
-        said = "; ".join(f"{header.removeprefix('@')} = {target}" for header, target in pairs)
-        text.caption(
-            f"Your corrections: {said}. Columns and units are remembered for files with these headers."
-        )
-
-
-def _encoding_box(intake: Intake, key: str) -> None:
-    stated = intake.inputs.options.encoding
-    box, names = f"{key}.encoding.{stated}", list(dict.fromkeys([stated or _ENCODINGS[0], *_ENCODINGS]))
-    st.selectbox(
-        "Text encoding",
-        names,
-        0 if stated else None,
-        key=box,
-        placeholder="Not stated",
-        accept_new_options=True,
-        help="State it if a text file is refused, or its accents look wrong. Excel on Windows writes cp1252.",
-        on_change=lambda: intake.answer(ReadOptions(encoding=st.session_state[box])),
-        width=160,
-    )
+def reading_expander(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
+    """How a file was read, folded away on a page that is about something else."""
+    with st.expander(text.plain(f"How {uploaded.reading.name} was read")):
+        text.lines(uploaded.reading.notes)
+        show_columns(uploaded.intake, fields, f"{key}.reading")
+        if len(uploaded.reading.problems):
+            _problems(uploaded.reading, f"{key}.reading")
 
 
 def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
@@ -236,12 +207,11 @@ def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
     reading, key = uploaded.reading, f"{key}.reading"
     st.subheader("How the file was read", anchor=False)
     remarks = [f"{count:,} left out: {why}." for why, count in reading.left_out.items()]
-    if remarks := [*remarks, *map(text.without_options, reading.notes)]:
+    if remarks := [*remarks, *reading.notes]:
         text.lines(remarks)
-    left, right = st.columns([7, 5])
+    left, right = st.columns([8, 4])
     with left, st.card("Columns and units"):
-        st.dataframe(_columns(reading, fields), hide_index=True, row_height=28, key=f"{key}.columns")
-        correction_form(uploaded.intake, fields, key)
+        show_columns(uploaded.intake, fields, key)
     with right, st.card("Missing values"):
         shares = blank_shares(reading.data, fields)
         if shares.any():
@@ -251,18 +221,6 @@ def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
             st.caption("No field that the file gives has a blank.")
     if len(reading.problems):
         _problems(reading, key)
-
-
-def _columns(reading: Reading, fields: Sequence[Field]) -> pd.DataFrame:
-    labels = {field.name: field.label for field in fields}
-    matches = reading.matches.sort_values("assumed", ascending=False, kind="stable")
-    rows = [
-        (header, labels.get(name, name), f"{unit} (assumed)" if assumed else unit)
-        for header, name, unit, assumed in matches[["header", "field", "unit", "assumed"]].to_numpy()
-    ]
-    matched = set(matches["header"])
-    rows += [(header, "(kept as it is)", "") for header in reading.own if header not in matched]
-    return pd.DataFrame(rows, columns=["Your column", "Read as", "Unit"])
 
 
 def _problems(reading: Reading, key: str) -> None:
