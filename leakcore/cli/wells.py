@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leakcore.cli import options
+from leakcore.cli.filters import Where, WithinFile
 from leakcore.cli.options import keep_inputs, progress_bar, say
+from leakcore.errors import LeakcoreError
 
 if TYPE_CHECKING:
-    from leakcore.tables.reading import Reading, ReadOptions
+    from leakcore.tables.reading import ReadOptions
     from leakcore.wells.classifiers import TrainSettings
+    from leakcore.workflows.ranking import RankedList, WellsFile
 
 commands = typer.Typer(help="Rank wells by their risk of a serious leak.", no_args_is_help=True)
 
@@ -33,6 +36,23 @@ Ratio = Annotated[
         help="Serious wells for each other one after resampling; else where sensitivity = specificity."
     ),
 ]
+Criteria = Annotated[
+    list[str],
+    typer.Option(
+        "--by",
+        metavar="CRITERION[=WEIGHT]",
+        help="model, age, high:COLUMN, low:COLUMN, is:COLUMN:VALUE, near:LAYER or count:LAYER:KM. Repeat it.",
+    ),
+]
+Layers = Annotated[
+    list[str] | None, typer.Option("--layer", metavar="NAME=FILE", help="A layer. `towns` is built in.")
+]
+UseWorkspace = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace", metavar="DIR", help="Use this workspace's register, and save the result there."
+    ),
+]
 Above = Annotated[
     float | None, typer.Option(metavar="P", help="Keep only wells above this balanced probability.")
 ]
@@ -48,10 +68,9 @@ def check(
     tests: Tests = None,
 ) -> None:
     """Say how a wells file is read."""
-
     for path in (output, problems):
         keep_inputs(path, file, tests)
-    reading = _read(file, stated, tests)
+    reading = _read(file, stated, tests).reading
     options.export_reading(reading, output, problems)
 
 
@@ -65,18 +84,19 @@ def train(
     features: Features = None,
     members: Members = None,
     ratio: Ratio = None,
+    workspace: UseWorkspace = None,
     seed: options.Seed = 0,
 ) -> None:
     """Train a model on tested wells."""
     from leakcore.tables.writing import check_writable
-    from leakcore.wells import training
+    from leakcore.workflows.ranking import train_on
 
     settings = _settings(members, ratio, features, seed)
     keep_inputs(output, file, tests)
     check_writable(output)
-    reading = _read(file, stated, tests)
+    wells = _read(file, stated, tests, workspace)
     with progress_bar() as progress:
-        model = training.train(reading, settings, name=output.stem, progress=progress)
+        model = train_on(wells, settings, output.stem, progress)
     model.save(output)
     say([*model.card.summary(), f"Wrote {output}"])
 
@@ -101,7 +121,7 @@ def evaluate(
     settings = _settings(members, ratio, features, seed)
     keep_inputs(output, file, tests)
     check_report_path(output)
-    reading = _read(file, stated, tests)
+    reading = _read(file, stated, tests).reading
     with progress_bar() as progress:
         studies = evaluation.evaluate(reading, settings, progress=progress)
     write_report(output, wells_report(studies))
@@ -118,35 +138,89 @@ def score(
     tests: Tests = None,
     realizations: options.Realizations = 100,
     above: Above = None,
+    where: Where = None,
+    within: WithinFile = None,
+    workspace: UseWorkspace = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Rank the wells of a file."""
-    from leakcore.tables.reading import counted
-    from leakcore.tables.writing import check_output, write_table
+    """Rank the wells of a file by a model's probability of a serious leak."""
+    from leakcore.tables.writing import check_output
     from leakcore.wells.model import load_model
-    from leakcore.wells.scoring import check_request, score_wells
-    from leakcore.workflows.lists import Filter, Threshold, UnsavedRun, about
+    from leakcore.wells.scoring import Unscorable, check_request
+    from leakcore.workflows.lists import parse_filter
+    from leakcore.workflows.ranking import by_model
 
-    keep_inputs(output, file, model, tests)
+    keep_inputs(output, file, model, tests, within)
     check_output(output)
     check_request(realizations, above)
-    trained, reading = (load_model(model) if model else None, _read(file, stated, tests))
-    check_output(output, len(reading.data) if above is None else 0)
+    trained, chosen = load_model(model) if model else None, parse_filter(where, within)
+    wells = _read(file, stated, tests, workspace)
+    check_output(output, 0 if chosen.conditions or above is not None else len(wells.reading.data))
     with progress_bar() as progress:
-        scores = score_wells(reading, trained, realizations=realizations, seed=seed, progress=progress)
-        card, settings = scores.model.card, {"realizations": realizations, "seed": seed}
-        run = UnsavedRun(reading, card.title, reading.synthetic or card.synthetic, settings, {"tests": tests})
-        facts = about(run, card.summary(), Filter() if above is None else Filter(Threshold(above)))
-        write_table(scores.frames(above, progress), output, about=facts, progress=progress)
-    say([*scores.summary(), f"Wrote {counted(scores.count(above), 'well')} to {output}"])
+        try:
+            ranked = by_model(
+                wells, trained, chosen, above=above, realizations=realizations, seed=seed, progress=progress
+            )
+        except Unscorable as error:
+            raise LeakcoreError(f"{error} `leakcore wells rank` orders wells without a model.") from error
+    _write(ranked, output)
 
 
-def _read(file: Path, stated: "ReadOptions", tests: Path | None) -> "Reading":
-    from leakcore.wells.reading import read_wells
+@commands.command()
+@options.reads_files
+def rank(
+    stated: "ReadOptions",
+    file: options.File,
+    output: options.Output,
+    by: Criteria,
+    layer: Layers = None,
+    model: Annotated[Path | None, typer.Option(help='The model for the criterion "model".')] = None,
+    tests: Tests = None,
+    top: Annotated[int, typer.Option(help="Report how often each well stays among this many.")] = 100,
+    where: Where = None,
+    within: WithinFile = None,
+    workspace: UseWorkspace = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Rank the wells of a file by a weighted priority, which needs no test results."""
+    from leakcore.geo.layers import read_layer
+    from leakcore.priority.recipes import Recipe
+    from leakcore.tables.writing import check_output
+    from leakcore.wells.model import load_model
+    from leakcore.workflows.lists import parse_filter
+    from leakcore.workflows.ranking import by_priority
 
-    reading = read_wells(file, stated, tests=tests)
-    say([*reading.summary(), ""])
-    return reading
+    files = {name: Path(path) for name, path in options.assignments(layer, "--layer", "NAME=FILE").items()}
+    keep_inputs(output, file, model, tests, within, *files.values())
+    check_output(output)
+    recipe, chosen, trained = (
+        Recipe.parse(by),
+        parse_filter(where, within),
+        load_model(model) if model else None,
+    )
+    layers = {name: read_layer(path, name) for name, path in files.items()}
+    wells = _read(file, stated, tests, workspace)
+    say(each.summary() for each in layers.values())
+    with progress_bar() as progress:
+        ranked = by_priority(
+            wells, recipe, chosen, model=trained, layers=layers, top=top, seed=seed, progress=progress
+        )
+    _write(ranked, output)
+
+
+def _read(file: Path, stated: "ReadOptions", tests: Path | None, folder: Path | None = None) -> "WellsFile":
+    from leakcore.workflows.ranking import read_file
+
+    wells = read_file(file, stated, tests, folder)
+    say([*wells.reading.summary(), ""])
+    return wells
+
+
+def _write(ranked: "RankedList", output: Path) -> None:
+    from leakcore.tables.reading import counted
+
+    options.export(ranked.pieces, output, ranked.about)
+    say([*ranked.lines, f"Wrote {counted(ranked.rows, 'well')} to {output}"])
 
 
 def _settings(
