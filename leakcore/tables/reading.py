@@ -177,7 +177,7 @@ class ReadPlan(ReadOptions):
 
     columns: tuple[ColumnPlan, ...] = ()
     found: tuple[str, ...] = ()
-    files: Mapping[str, "ReadPlan"] = field(default_factory=dict)
+    files: "Mapping[str, ReadPlan]" = field(default_factory=dict)
 
     def updated(self, answer: ReadOptions) -> Self:
         """An answer can change what every column means, so all that was found is then found afresh."""

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import io
 import itertools
 import re
 import struct
@@ -10,10 +11,12 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from leakcore.tables.sources.grid import MAX_SHEET_CELLS, Grid, SourceHints, check_bytes, check_shape
 from leakcore.tables.sources.heading import ROWS_SEARCHED, Heading, find_heading
+from leakcore.tables.text import Text
 
 _ABOUT = "About"
 _BATCH = 20_000
@@ -43,19 +46,44 @@ def read(name: str, stream: IO[bytes], hints: SourceHints) -> Grid:
         if heading := find_heading(top, hints):
             found[title] = sheet, top, heading
     headers = {title: heading.headers for title, (*_, heading) in found.items()}
-    return hints.choose(name, headers, lambda title: _read_sheet(*found[title]))
+    return hints.choose(name, headers, lambda title: _read_sheet(stream, *found[title]))
 
 
-def _read_sheet(sheet: CalamineSheet, top: list[list[str]], heading: Heading) -> Grid:
-    body, batches = itertools.islice(_rows(sheet), heading.body, None), []
-    while batch := list(itertools.islice(body, _BATCH)):
-        batches.append([_column(cells) for cells in zip(*batch, strict=True)])
-    places = range(len(top[0]))
-    columns = [pa.chunked_array([batch[place] for batch in batches], pa.string()) for place in places]
+def _read_sheet(stream: IO[bytes], sheet: CalamineSheet, top: list[list[str]], heading: Heading) -> Grid:
+    columns = _columns(sheet, heading.body, len(top[0]))
+    if any(pc.any(pc.match_like(column, "__:__:__%")).as_py() for column in columns):
+        columns = _with_early_dates(stream, sheet.name, heading.body, columns)
     rows = np.arange(len(columns[0]), dtype=np.int32) + heading.body + 1
     preamble = ["\t".join(filter(None, row)) for row in top[: heading.top]]
     found = {"header_row": heading.row}
     return Grid(heading.headers, columns, rows, heading.units, preamble, notes=heading.notes, found=found)
+
+
+def _columns(sheet: CalamineSheet, start: int, width: int) -> list[pa.ChunkedArray]:
+    body, batches = itertools.islice(_rows(sheet), start, None), []
+    while batch := list(itertools.islice(body, _BATCH)):
+        batches.append([_column(cells) for cells in zip(*batch, strict=True)])
+    return [pa.chunked_array([batch[place] for batch in batches], pa.string()) for place in range(width)]
+
+
+def _with_early_dates(stream: IO[bytes], title: str, start: int, columns: list[Text]) -> list[Text]:
+    """Calamine gives a date before 1900 as a time of day. Without styles, it gives the day's number."""
+    if not zipfile.is_zipfile(stream) or "xl/styles.xml" not in (book := zipfile.ZipFile(stream)).namelist():
+        return columns
+    with zipfile.ZipFile(plain := io.BytesIO(), "w") as copy:
+        for member in set(book.namelist()) - {"xl/styles.xml"}:
+            copy.writestr(member, book.read(member))
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(plain.getvalue())).get_sheet_by_name(
+        title, load_merged_cells=False
+    )
+    epoch = np.datetime64(
+        "1904-01-01" if re.search(rb'date1904="[1t]', book.read("xl/workbook.xml")) else "1899-12-30"
+    )
+    for place, raw in enumerate(_columns(sheet, start, len(columns))):
+        early = pc.and_(pc.match_like(columns[place], "__:__:__%"), pc.starts_with(raw, "-"))
+        days = np.floor(pc.if_else(early, raw, "0").cast(pa.float64()).to_numpy()).astype(int)
+        columns[place] = pc.if_else(early, (epoch + days).astype(str), columns[place])
+    return columns
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
