@@ -163,9 +163,15 @@ def test_a_table_beside_the_first_is_a_question_and_is_then_listed_as_not_used()
 
 @pytest.mark.parametrize(
     ("column", "marked"),
-    [("Synthetic\nA,Y\nB,", False), ("Synthetic\nA,Y\nB,N", False), ("synthetic\nA,Y\nB,N", False),
-     ("synthetic\nA,true\nB,false", True), ("SYNTHETIC\nA,TRUE\nB,TRUE", True), ("synthetic\nA,1\nB,1", True)],
-)  # fmt: skip
+    [
+        ("Synthetic\nA,Y\nB,", False),
+        ("Synthetic\nA,Y\nB,N", False),
+        ("synthetic\nA,Y\nB,N", False),
+        ("synthetic\nA,true\nB,false", True),
+        ("SYNTHETIC\nA,TRUE\nB,TRUE", True),
+        ("synthetic\nA,1\nB,1", True),
+    ],
+)
 def test_only_our_own_mark_makes_a_file_synthetic(column, marked):
     reading = reader(file(f"Name,{column}\n"))
     assert reading.synthetic == marked
