@@ -1,11 +1,11 @@
 """Thousands of two-feature logistic regressions, each cross-validated, in compiled code.
 
-Each fit minimises  |w|^2 / 2 + sum_i c_i logloss(y_i, b + w . x_i),  where the class weights c_i make both
-classes count equally. That is scikit-learn's `LogisticRegression(C=1, class_weight="balanced")`. The penalty
-keeps the answer finite when a pair separates the classes perfectly.
+Each fit minimises  |w|^2 / 2 + sum_i c_i logloss(y_i, b + w . x_i),  where c_i is the row's weight, scaled so
+that both classes count equally. That is scikit-learn's `LogisticRegression(C=1, class_weight="balanced")`
+with a `sample_weight`. The penalty keeps the answer finite when a pair separates the classes perfectly.
 
-Rows are ordered by fold, and within a fold low methane before high, so a "run" of rows shares one fold, one
-class and one weight, and the inner loop is arithmetic that the compiler can vectorise.
+Rows are ordered by fold, and within a fold low methane before high, so a "run" of rows shares one fold and
+one class, and the inner loop is arithmetic that the compiler can vectorise.
 """
 
 from dataclasses import dataclass
@@ -36,7 +36,12 @@ class PairFits:
 
 
 def fit_pairs(
-    values: np.ndarray, pairs: np.ndarray, high: np.ndarray, fold: np.ndarray, progress: Progress = silent
+    values: np.ndarray,
+    pairs: np.ndarray,
+    high: np.ndarray,
+    fold: np.ndarray,
+    progress: Progress = silent,
+    weights: np.ndarray | None = None,
 ) -> PairFits:
     """Predict `high` from each pair of columns of `values`, on the rows that have both.
 
@@ -48,21 +53,30 @@ def fit_pairs(
     edges = np.searchsorted(run[order], np.arange(2 * folds + 1))
     centre = np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
     columns = np.ascontiguousarray((values[order] - centre).T)
+    ordered = np.ones(len(order)) if weights is None else np.asarray(weights, float)[order]
     pairs = np.ascontiguousarray(pairs, np.int64)
     fitted = np.full((len(pairs), 3), np.nan)
     auc, counts = np.full(len(pairs), np.nan), np.zeros((len(pairs), 2), np.int64)
 
     def fit(part: slice) -> None:
-        _fit_all(columns, edges, pairs[part], fitted[part], auc[part], counts[part])
+        _fit_all(columns, ordered, edges, pairs[part], fitted[part], auc[part], counts[part])
 
     map_in_threads(fit, slices(len(pairs), _PAIRS_PER_TASK), progress, "Fitting the pairs")
     fitted[:, 0] -= (fitted[:, 1:] * centre[pairs]).sum(axis=1)
     return PairFits(fitted, auc, counts)
 
 
+def weighted_auc(high: np.ndarray, score: np.ndarray, weights: np.ndarray) -> float:
+    """The AUC of `score`, with each row counting by its weight. Both classes must be present."""
+    order = np.argsort(high, kind="stable")
+    x = np.asarray(score, float)[order]
+    return float(_auc(x, x, np.asarray(weights, float)[order], int((~high).sum()), 1.0, 0.0))
+
+
 @njit(nogil=True, cache=True, error_model="numpy")
 def _fit_all(
     columns: np.ndarray,
+    weights: np.ndarray,
     all_edges: np.ndarray,
     pairs: np.ndarray,
     fitted: np.ndarray,
@@ -70,31 +84,33 @@ def _fit_all(
     counts: np.ndarray,
 ) -> None:
     folds = len(all_edges) // 2
-    x, y, edges = np.empty(columns.shape[1]), np.empty(columns.shape[1]), np.zeros_like(all_edges)
+    x, y, w = np.empty(len(weights)), np.empty(len(weights)), np.empty(len(weights))
+    edges, mass = np.zeros_like(all_edges), np.empty(2 * folds)
     sums, whole_sums = np.empty((2 * folds, 9)), np.empty((2 * folds, 9))
     for pair in range(len(pairs)):
         first, second = pairs[pair]
-        _gather(columns[first], columns[second], 1.0 if first != second else 0.0, all_edges, x, y, edges)
+        use_second = 1.0 if first != second else 0.0
+        _gather(columns[first], columns[second], use_second, weights, all_edges, x, y, w, edges, mass)
         for run in range(2 * folds):
             counts[pair, run % 2] += edges[run + 1] - edges[run]
-        low, high = counts[pair]
-        if low == 0 or high == 0:
+        if counts[pair, 0] == 0 or counts[pair, 1] == 0:
             continue
+        low, high = mass[0::2].sum(), mass[1::2].sum()
         start = np.zeros(3)
-        _measure(x, y, edges, -1, start, whole_sums)
-        fitted[pair] = _newton(x, y, edges, -1, low, high, start, whole_sums)
+        _measure(x, y, w, edges, -1, start, whole_sums)
+        fitted[pair] = _newton(x, y, w, edges, -1, low, high, start, whole_sums)
         total, judged = 0.0, 0
         for fold in range(folds):
             begin, middle, end = edges[2 * fold : 2 * fold + 3]
-            fold_low, fold_high = low - (middle - begin), high - (end - middle)
-            if fold_low == 0 or fold_high == 0 or not begin < middle < end:
+            if not (0 < middle - begin < counts[pair, 0] and 0 < end - middle < counts[pair, 1]):
                 continue
+            fold_low, fold_high = low - mass[2 * fold], high - mass[2 * fold + 1]
             # The whole fit's last pass is also this fold's first.
             for run in range(2 * folds):
                 for term in range(9):
                     sums[run, term] = whole_sums[run, term]
-            beta = _newton(x, y, edges, fold, fold_low, fold_high, start.copy(), sums)
-            total += _auc(x[begin:end], y[begin:end], middle - begin, beta[1], beta[2])
+            beta = _newton(x, y, w, edges, fold, fold_low, fold_high, start.copy(), sums)
+            total += _auc(x[begin:end], y[begin:end], w[begin:end], middle - begin, beta[1], beta[2])
             judged += 1
         if judged:
             auc[pair] = total / judged
@@ -105,29 +121,44 @@ def _gather(
     first: np.ndarray,
     second: np.ndarray,
     use_second: float,
+    weights: np.ndarray,
     all_edges: np.ndarray,
     x: np.ndarray,
     y: np.ndarray,
+    w: np.ndarray,
     edges: np.ndarray,
+    mass: np.ndarray,
 ) -> None:
-    """Copy the rows that have both features to `x` and `y`, and mark where their runs end."""
+    """Copy the rows that have both features to `x`, `y` and `w`, and note each run's end and weight."""
     kept = np.uint64(0)
     for run in range(len(edges) - 1):
         a, b = first[all_edges[run] : all_edges[run + 1]], second[all_edges[run] : all_edges[run + 1]]
+        c = weights[all_edges[run] : all_edges[run + 1]]
         for row in range(len(a)):
-            x[kept], y[kept] = a[row], use_second * b[row]
+            x[kept], y[kept], w[kept] = a[row], use_second * b[row], c[row]
             kept += np.uint64(not np.isnan(a[row] + b[row]))
         edges[run + 1] = kept
+        mass[run] = _total(w[edges[run] : edges[run + 1]])
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _total(values: np.ndarray) -> float:
+    """A sum that may be reordered, and so vectorised."""
+    total = 0.0
+    for row in range(len(values)):
+        total += values[row]
+    return total
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def _newton(
     x: np.ndarray,
     y: np.ndarray,
+    w: np.ndarray,
     edges: np.ndarray,
     held_out: int,
-    low: int,
-    high: int,
+    low: float,
+    high: float,
     beta: np.ndarray,
     sums: np.ndarray,
 ) -> np.ndarray:
@@ -160,20 +191,21 @@ def _newton(
             descent = -(g0 * step[0] + g1 * step[1] + g2 * step[2])
             for term in range(3):
                 beta[term] += step[term]
-        _measure(x, y, edges, held_out, beta, sums)
+        _measure(x, y, w, edges, held_out, beta, sums)
     return beta.copy()
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
 def _measure(
-    x: np.ndarray, y: np.ndarray, edges: np.ndarray, held_out: int, beta: np.ndarray, sums: np.ndarray
+    x: np.ndarray, y: np.ndarray, w: np.ndarray, edges: np.ndarray, held_out: int, beta: np.ndarray, sums: np.ndarray
 ) -> None:
-    """One pass over the rows: each run's three gradient and six curvature terms, unweighted."""
+    """One pass over the rows: each run's three gradient and six curvature terms, before balancing."""
     b0, b1, b2 = beta[0], beta[1], beta[2]
     for run in range(len(sums)):
         if run // 2 == held_out:
             continue
         xs, ys, truth = x[edges[run] : edges[run + 1]], y[edges[run] : edges[run + 1]], float(run % 2)
+        ws = w[edges[run] : edges[run + 1]]
         g0 = g1 = g2 = h00 = h01 = h02 = h11 = h12 = h22 = 0.0
         for row in range(len(xs)):
             u, v = xs[row], ys[row]
@@ -183,7 +215,7 @@ def _measure(
             for _ in range(6):
                 e *= e
             p = 1 / (1 + e)
-            error, curve = p - truth, p - p * p
+            error, curve = ws[row] * (p - truth), ws[row] * (p - p * p)
             g0, g1, g2 = g0 + error, g1 + error * u, g2 + error * v
             cu, cv = curve * u, curve * v
             h00, h01, h02 = h00 + curve, h01 + cu, h02 + cv
@@ -193,7 +225,7 @@ def _measure(
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _auc(x: np.ndarray, y: np.ndarray, low: int, b1: float, b2: float) -> float:
+def _auc(x: np.ndarray, y: np.ndarray, w: np.ndarray, low: int, b1: float, b2: float) -> float:
     """The chance that a high row outscores one of the first `low` rows; a tie counts half.
 
     Scores are dropped into many more bins than there are high rows, so that most low rows are placed by one
@@ -202,8 +234,9 @@ def _auc(x: np.ndarray, y: np.ndarray, low: int, b1: float, b2: float) -> float:
     score = np.empty(len(x))
     for row in range(len(x)):
         score[row] = b1 * x[row] + b2 * y[row]
-    high = score[low:]
-    high.sort()
+    order = low + np.argsort(score[low:])
+    high, below = score[order], np.zeros(len(order) + 1)
+    below[1:] = np.cumsum(w[order])
     bins = _BINS_PER_HIGH_ROW * len(high)
     least, scale = high[0], (bins - 3) / (high[-1] - high[0] + 1e-9)
     bin_of = np.empty(len(x), np.uint32)
@@ -217,18 +250,18 @@ def _auc(x: np.ndarray, y: np.ndarray, low: int, b1: float, b2: float) -> float:
         running += highs_before[number]
         highs_before[number] = running
 
-    close, count, losses = np.empty(low + 1, np.uint32), np.uint64(0), np.uint64(0)
+    close, count, losses = np.empty(low + 1, np.uint32), np.uint64(0), 0.0
     for row in range(low):
         start, stop = highs_before[bin_of[row]], highs_before[bin_of[row] + np.uint32(1)]
-        losses += start
+        losses += w[row] * below[start]
         close[count] = row
         count += np.uint64(stop > start)
-    half_losses = 0
     for row in close[:count]:
         start, stop, value = highs_before[bin_of[row]], highs_before[bin_of[row] + np.uint32(1)], score[row]
         if stop - start == 1:
-            half_losses += int(high[start] < value) + int(high[start] <= value)
+            left, right = int(high[start] < value), int(high[start] <= value)
         else:
             rivals = high[start:stop]
-            half_losses += np.searchsorted(rivals, value, "left") + np.searchsorted(rivals, value, "right")
-    return 1 - (losses + half_losses / 2) / (low * len(high))
+            left, right = np.searchsorted(rivals, value, "left"), np.searchsorted(rivals, value, "right")
+        losses += w[row] * ((below[start + left] + below[start + right]) / 2 - below[start])
+    return 1 - losses / (_total(w[:low]) * below[-1])
