@@ -148,7 +148,11 @@ def score(
         rates = regions.worded(water.flagged_rates(scored, regions.column_called(reading, by)))
         table = rates.to_string(index=False).splitlines()
         lines += table if len(rates) else ["No sample has enough analytes to count in a rate."]
-    options.export(scored, output, about(run, voter.card.summary(), chosen) | scoring.meanings(scored))
+    options.export(
+        scored,
+        output,
+        about(run, voter.card.summary(), chosen) | scoring.meanings(scored, water.Thresholds()),
+    )
     lines += [statuses.LIMITS, proximity.CAUTION] if wells else [statuses.LIMITS]
     options.say([*lines, f"Wrote {output}"])
 

@@ -6,9 +6,11 @@ from .quality import charge_balance
 from .reading import read_samples
 from .regions import fisher_p, flagged_rates, groupings
 from .scoring import score
+from .thresholds import Thresholds
 from .training import train
 
 __all__ = [
+    "Thresholds",
     "TrainSettings",
     "WaterModel",
     "builtin_model",

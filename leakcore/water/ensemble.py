@@ -15,6 +15,7 @@ import pandas as pd
 from leakcore.errors import LeakcoreError
 from leakcore.parallel import slices
 from leakcore.water.features import Feature, feature_values, features_of, measured, multiplicity
+from leakcore.water.nondetects import LimitRange
 
 ALL_PAIRS = 6903
 TOPS = (100, 200, 500, 1000)
@@ -49,6 +50,7 @@ class Ensemble:
     """Intercept and two slopes; the sum is the log-odds of high methane."""
     auc: np.ndarray
     f1: np.ndarray
+    limits: LimitRange
     f1_weight: float = F1_WEIGHT
 
     def __post_init__(self) -> None:
@@ -82,6 +84,7 @@ class Ensemble:
 
     def panel(self, samples: pd.DataFrame) -> np.ndarray:
         """Samples by `analytes`: true where there is a value to use."""
+        samples = self.limits.usable(samples)
         return np.column_stack([np.isfinite(measured(samples, name)) for name in self.analytes])
 
     def scorable(self, panel: np.ndarray) -> np.ndarray:
@@ -107,20 +110,46 @@ class Ensemble:
         (first, second), (intercept, a, b) = self.pairs[which].T, self.coefficients[which].T
         return intercept + a * values[:, first] + b * values[:, second]
 
+    def sides(
+        self, values: np.ndarray, widths: np.ndarray, which: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Samples by the pairs `which`: those that expect low methane, and those that abstain.
+
+        A pair abstains if its answer depends on where, within `widths` of their limits, non-detects lie.
+        """
+        odds = self.log_odds(values, which)
+        low, abstaining = odds < 0, np.zeros(odds.shape, bool)
+        if (doubtful := widths.any(axis=1)).any():
+            slopes, reach = self._slopes[which].T, widths[doubtful]
+            least, most = (odds[doubtful] - reach @ part for part in (slopes.clip(min=0), slopes.clip(max=0)))
+            abstaining[doubtful] = (least < 0) & (most >= 0)
+        return low & ~abstaining, abstaining
+
     def vote(self, samples: pd.DataFrame, tops: Sequence[int] = (TOP,)) -> Votes:
         """The vote on each sample's chemistry, whatever its methane. No pair votes on too small a panel."""
         voting, low = np.zeros((2, len(samples), len(tops)), int)
         values, panel = feature_values(samples, self.features), self.panel(samples)
+        widths = self.limits.widths(samples) * panel
         patterns = pd.Series(panel @ (1 << np.arange(len(self.analytes))))
         for rows in patterns.groupby(patterns).indices.values():
             if not self.scorable(panel[rows[0]]):
                 continue
             which, votes = self.voters(tops, panel[rows[0]])
-            voting[rows] = votes.sum(axis=0)
-            for part in slices(len(rows), _ROWS_PER_STEP):
-                predicts_low = self.log_odds(np.asfortranarray(values[rows[part]]), which) < 0
-                low[rows[part]] = predicts_low.astype(np.float32) @ votes.astype(np.float32)
+            seats = votes.astype(np.float32)
+            for part in (rows[step] for step in slices(len(rows), _ROWS_PER_STEP)):
+                predicts_low, abstaining = self.sides(np.asfortranarray(values[part]), widths[part], which)
+                low[part] = predicts_low.astype(np.float32) @ seats
+                voting[part] = votes.sum(axis=0) - abstaining.astype(np.float32) @ seats
         return Votes(voting, low)
+
+    @cached_property
+    def _slopes(self) -> np.ndarray:
+        """Pairs by analytes: the change in log-odds for each natural logarithm of the analyte."""
+        powers = np.zeros((len(self.features), len(self.analytes)))
+        for row, feature in enumerate(self.features):
+            for name, power in zip(feature.analytes, (1, -1), strict=False):
+                powers[row, self.analytes.index(name)] = power
+        return (self.coefficients[:, 1:, None] * powers[self.pairs]).sum(axis=1)
 
     @cached_property
     def _needs(self) -> np.ndarray:
@@ -134,7 +163,7 @@ def check_weight(f1_weight: float) -> None:
         raise LeakcoreError(f"The weight of F1 must be between 0 and 1, not {f1_weight:g}.")
 
 
-def f1_scores(log_odds: np.ndarray, impacted: np.ndarray) -> np.ndarray:
+def f1_scores(log_odds: np.ndarray, impacted: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Each pair's F1 on labelled high-methane samples; blank if it can compute no impacted one.
 
     Fifteen of sixteen impacted samples found, with no natural ones, is the paper's best F1:
@@ -142,9 +171,10 @@ def f1_scores(log_odds: np.ndarray, impacted: np.ndarray) -> np.ndarray:
     >>> round(float(f1_scores(np.array([[-1.0]] * 15 + [[1.0]]), np.ones(16, bool))[0]), 4)
     0.9677
     """
-    tp, predicted = (log_odds[impacted] < 0).sum(axis=0), (log_odds < 0).sum(axis=0)
-    positives = np.isfinite(log_odds[impacted]).sum(axis=0)
-    return 2 * tp / np.where(positives > 0, positives + predicted, np.nan)
+    weights = np.ones(len(impacted)) if weights is None else weights
+    tp, predicted = (weights * impacted) @ (log_odds < 0), weights @ (log_odds < 0)
+    positives = (weights * impacted) @ np.isfinite(log_odds)
+    return (2 * tp / np.where(positives > 0, positives + predicted, np.nan)).round(12)
 
 
 def ranked_pairs(ensemble: Ensemble, *, mirrors: bool = False) -> pd.DataFrame:
@@ -239,14 +269,15 @@ def pair_votes(ensemble: Ensemble, sample: pd.DataFrame) -> list[PairVote]:
     if not ensemble.scorable(panel):
         return []
     which, votes = ensemble.voters(panel=panel)
-    log_odds = ensemble.log_odds(feature_values(sample, ensemble.features), which)[0]
+    values, widths = feature_values(sample, ensemble.features), ensemble.limits.widths(sample) * panel
+    (low,), (abstaining,) = ensemble.sides(values, widths, which)
     return [
-        PairVote((ensemble.features[i], ensemble.features[j]), intercept, (a, b), count, odds < 0)
-        for (i, j), (intercept, a, b), count, odds in zip(
-            ensemble.pairs[which].tolist(),
-            ensemble.coefficients[which].tolist(),
-            np.ravel(votes).tolist(),
-            log_odds.tolist(),
+        PairVote((ensemble.features[i], ensemble.features[j]), intercept, (a, b), count, anomalous)
+        for (i, j), (intercept, a, b), count, anomalous in zip(
+            ensemble.pairs[which[~abstaining]].tolist(),
+            ensemble.coefficients[which[~abstaining]].tolist(),
+            np.ravel(votes)[~abstaining].tolist(),
+            low[~abstaining].tolist(),
             strict=True,
         )
     ]

@@ -197,7 +197,13 @@ def _newton(
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
 def _measure(
-    x: np.ndarray, y: np.ndarray, w: np.ndarray, edges: np.ndarray, held_out: int, beta: np.ndarray, sums: np.ndarray
+    x: np.ndarray,
+    y: np.ndarray,
+    w: np.ndarray,
+    edges: np.ndarray,
+    held_out: int,
+    beta: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
     """One pass over the rows: each run's three gradient and six curvature terms, before balancing."""
     b0, b1, b2 = beta[0], beta[1], beta[2]

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from leakcore.metrics import auc
 from leakcore.store.model_file import Arrays, pack_model, unpack_model
 from leakcore.store.serialization import from_plain, to_plain
 from leakcore.tables.writing import write_atomically
 from leakcore.water.analytes import PREDICTORS
 from leakcore.water.ensemble import F1_WEIGHT, Ensemble
 from leakcore.water.features import measured
+from leakcore.water.nondetects import LimitRange
 from leakcore.water.statuses import LIKELY_AT
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -47,6 +47,12 @@ class Background:
     def correlated(self) -> tuple[str, ...]:
         return ("CH4", *self.analytes, *(("H",) if "pH" in self.analytes else ()))
 
+    @property
+    def limits(self) -> LimitRange:
+        """From the lower class's 5th percentile to the higher class's median."""
+        floor, ceiling = (self.quantiles[..., LEVELS.index(level)] for level in (0.05, 0.5))
+        return LimitRange(self.analytes, floor.min(axis=0), ceiling.max(axis=0))
+
     def correlation(self, method: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The "pearson" or "spearman" matrix, and its two-sided p-values by Student's t."""
         r, names = self.correlations[METHODS.index(method)], list(self.correlated)
@@ -59,17 +65,22 @@ class Background:
         values = np.column_stack([measured(samples, name) for name in self.analytes])
         # Many samples sit at a reporting limit that ends the range. A change of unit must not tip them over.
         margin = 1e-9 * np.abs(self.ranges).T
-        return (values < self.ranges[:, 0] - margin[0]) | (values > self.ranges[:, 1] + margin[1])
+        detected = ~samples[[f"{name}_censored" for name in self.analytes]].to_numpy(bool)
+        return (values < self.ranges[:, 0] - margin[0]) | (
+            detected & (values > self.ranges[:, 1] + margin[1])
+        )
 
 
-def describe_background(samples: pd.DataFrame, high: np.ndarray, analytes: Sequence[str]) -> Background:
+def describe_background(
+    samples: pd.DataFrame, high: np.ndarray, analytes: Sequence[str], weights: np.ndarray
+) -> Background:
     """Summarise the samples that were fitted.
 
     A range holds all but the outer 0.1% of all samples, which keeps junk values from stretching it, and all
     but the outer 1% of the few high-methane ones.
     """
     values = pd.DataFrame({name: measured(samples, name) for name in analytes})
-    quantiles = np.stack([values[rows].quantile(list(LEVELS)).T for rows in (~high, high)])
+    quantiles = class_quantiles(values, high, weights, LEVELS)
     ends = pd.concat([values.quantile([0.001, 0.999]), values[high].quantile([0.01, 0.99])])
     values.insert(0, "CH4", samples["CH4"].to_numpy(float))
     if "pH" in values:
@@ -82,6 +93,20 @@ def describe_background(samples: pd.DataFrame, high: np.ndarray, analytes: Seque
         np.stack([values.corr(method) for method in METHODS]),
         (present.T @ present).astype(np.int64),
     )
+
+
+def class_quantiles(
+    values: pd.DataFrame, high: np.ndarray, weights: np.ndarray, levels: Sequence[float]
+) -> np.ndarray:
+    """By class (low methane, high methane), column and level; blank where a class has no value."""
+    found = np.full((2, values.shape[1], len(levels)), np.nan)
+    for at, column in enumerate(values.to_numpy(float).T):
+        for side, members in enumerate((~high, high)):
+            if (rows := members & np.isfinite(column)).any():
+                found[side, at] = np.quantile(
+                    column[rows], levels, weights=weights[rows], method="inverted_cdf"
+                )
+    return found
 
 
 @dataclass(frozen=True)
@@ -98,6 +123,7 @@ class Validation:
     """Each histogram counts samples by tenths of the vote share; a bin includes its lower edge."""
 
     auc: float
+    """With each site counting once."""
     sodium_auc: float
     """Of sodium alone, on the same samples: the baseline to beat."""
     high: tuple[int, ...]
@@ -116,20 +142,6 @@ def reaching(histogram: tuple[int, ...], likelihood: float = LIKELY_AT) -> tuple
     (4, 10)
     """
     return sum(histogram[round(likelihood * 10) :]), sum(histogram)
-
-
-def validation_summary(share: np.ndarray, high: np.ndarray, sodium: np.ndarray) -> Validation:
-    """Judge out-of-fold vote shares. Samples without a vote are left out."""
-    voted = np.isfinite(share)
-    share, high, sodium = share[voted], high[voted], sodium[voted]
-
-    def histogram(rows: np.ndarray) -> tuple[int, ...]:
-        return tuple(np.histogram(share[rows], BINS)[0].tolist())
-
-    rich = ~high & (sodium > SODIUM_RICH)
-    return Validation(
-        auc(high, -share), auc(high, sodium), histogram(high), histogram(~high), histogram(rich)
-    )
 
 
 @dataclass(frozen=True)
@@ -267,8 +279,8 @@ def _build(saved: dict[str, Any], arrays: Arrays) -> WaterModel:
     card: Card = from_plain(Card, saved)
     analytes, settings = card.analytes, card.settings
     pairs, coefficients, aucs, f1 = (arrays[name] for name in _ENSEMBLE_ARRAYS)
-    ensemble = Ensemble(analytes, pairs, coefficients, aucs, f1, settings.f1_weight)
     background = Background(analytes, *(arrays[name] for name in _BACKGROUND_ARRAYS))
+    ensemble = Ensemble(analytes, pairs, coefficients, aucs, f1, background.limits, settings.f1_weight)
     count, side = len(pairs), len(background.correlated)
     shapes = [(count, 2), (count, 3), (count,), (count,)]
     shapes += [(2, len(analytes), len(LEVELS)), (len(analytes), 2), (len(METHODS), side, side), (side, side)]

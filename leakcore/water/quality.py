@@ -5,7 +5,7 @@ import pandas as pd
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Reading, listed
-from leakcore.water.analytes import ANALYTES, METHANE_NOTE
+from leakcore.water.analytes import ANALYTES, GASES, METHANE_NOTE
 from leakcore.water.statuses import methane_classes
 
 CATIONS = ("Ca", "Mg", "Na", "K")
@@ -21,22 +21,29 @@ _BULK_TOLERANCE = 5.0
 _BULK_PER_MEQ = {"SC": 100.0, "TDS": 60.0}
 
 
-def milliequivalents(samples: pd.DataFrame) -> pd.DataFrame:
-    """The major ions in meq/L. Potassium is minor, and counts as none where it was not measured."""
+def milliequivalents(samples: pd.DataFrame, *, at_limits: bool = False) -> pd.DataFrame:
+    """The major ions in meq/L. Non-detects count as none unless `at_limits`, as does unmeasured potassium."""
     ions = pd.DataFrame({name: samples[name] * abs(ANALYTES[name].meq_per_mg) for name in CATIONS + ANIONS})
+    if not at_limits:
+        for name in ions:
+            if (marks := samples.get(ANALYTES[name].censored)) is not None:
+                ions[name] = ions[name].mask(marks & ions[name].notna(), 0.0)
     return ions.fillna({"K": 0.0})
 
 
 def charge_balance(samples: pd.DataFrame) -> pd.Series:
     """100 (cations - anions) / (cations + anions) for each sample; blank where a major ion is missing.
 
-    Ca, Mg, Na, K, Cl and SO4 are in mg/L, and Alk in mg/L as CaCO3.
+    Ca, Mg, Na, K, Cl and SO4 are in mg/L, and Alk in mg/L as CaCO3. A non-detect takes the value, from
+    zero to its limit, that balances best.
 
     >>> ions = pd.DataFrame([dict(Ca=0, Mg=0, Na=3 * 22.99, K=0, Alk=0, Cl=35.453, SO4=0)])
     >>> charge_balance(ions).round().tolist()
     [50.0]
     """
-    return _imbalance(milliequivalents(samples))
+    least, most = milliequivalents(samples), milliequivalents(samples, at_limits=True)
+    lowest, highest = _imbalance(least, most), _imbalance(most, least)
+    return lowest.clip(lower=0) + highest.clip(upper=0)
 
 
 def unit_problem(samples: pd.DataFrame) -> str | None:
@@ -45,7 +52,7 @@ def unit_problem(samples: pd.DataFrame) -> str | None:
     if len(ions) < _MIN_SAMPLES:
         return None
     advice = 'Correct the unit in the file, under "How the file was read", or with --map "Header=Ca:ug/L".'
-    typical = _imbalance(ions).median()
+    typical = charge_balance(samples).median()
     if abs(typical) > _FILE_TOLERANCE:
         return (
             f"The ions do not balance: the median charge balance of {len(ions):,} samples is "
@@ -63,10 +70,11 @@ def unit_problem(samples: pd.DataFrame) -> str | None:
 
 def validation_error(reading: Reading) -> str | None:
     """Why this file can be neither scored nor trained on, or None."""
-    if reading.data[["CH4", METHANE_NOTE]].isna().all(axis=None):
+    if reading.data[["CH4", METHANE_NOTE, *GASES]].isna().all(axis=None):
         return (
-            f"{reading.name} holds no dissolved methane results, so there is nothing to screen. If it has "
-            'them under another name, say so under "How the file was read", or with --map "Header=CH4:mg/L".'
+            f"{reading.name} holds no dissolved methane or gas results, so there is nothing to screen. "
+            'If it has them under another name, say so under "How the file was read", or with '
+            '--map "Header=CH4:mg/L".'
         )
     problem, high = unit_problem(reading.data), methane_classes(reading.data)[1]
     if problem and high.any():
@@ -96,8 +104,12 @@ def quality_summary(reading: Reading) -> list[str]:
     return [*lines, f"It cannot be scored as it is. {reason}"] if reason else lines
 
 
-def _imbalance(ions: pd.DataFrame) -> pd.Series:
-    cations, anions = (ions[list(side)].sum(axis=1, skipna=False) for side in (CATIONS, ANIONS))
+def _imbalance(positive: pd.DataFrame, negative: pd.DataFrame) -> pd.Series:
+    """Of the cations of one table against the anions of the other."""
+    cations, anions = (
+        positive[list(CATIONS)].to_numpy().sum(axis=1),
+        negative[list(ANIONS)].sum(axis=1, skipna=False),
+    )
     return 100 * (cations - anions) / (cations + anions)
 
 
@@ -112,7 +124,7 @@ def _unit_hint(ions: pd.DataFrame) -> str:
         from_meq = [1 / abs(ANALYTES[name].meq_per_mg) for name in names]
         for unit, factors in {"ug/L": [1e-3] * len(names), "meq/L": from_meq}.items():
             changed = ions.assign(**{name: ions[name] * by for name, by in zip(names, factors, strict=True)})
-            trials.append((np.abs(_imbalance(changed)).median(), who, unit))
+            trials.append((np.abs(_imbalance(changed, changed)).median(), who, unit))
     imbalance, who, unit = min(trials, key=lambda trial: trial[0])
     if imbalance <= TOLERANCE:
         return f"They would balance with {who} in {unit}."

@@ -14,6 +14,7 @@ MAX_GROUPS = 200
 AREA, YEAR, NEAR_WELLS = "map square", "sampling year", "wells nearby"
 BLANK = "(blank)"
 _REGION_WORDS = ("region", "basin", "play", "county", "province", "state", "district", "township", "aquifer")
+_RESULT = r"\s*(?:[<>]?=?\s*-?[\d.,]+(?:[eE][-+]?\d+)?\s*[A-Z]{0,2}|ND|BDL)\s*"
 _SQUARES = (0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0)
 _MAX_SQUARES = 12
 
@@ -49,11 +50,24 @@ def groupings(scored: pd.DataFrame) -> list[str]:
     ['County']
     """
     own = scored.columns[scored.columns.get_loc("synthetic") + 1 :]
-    usable = [name for name in own if 1 < scored[name].nunique(dropna=False) <= MAX_GROUPS]
-    regional = [name for name in usable if any(word in name.casefold() for word in _REGION_WORDS)]
+    usable = [name for name in own if _names_groups(scored[name], name)]
+    regional = [name for name in usable if _sounds_regional(name)]
     derived = {AREA: "latitude", NEAR_WELLS: "wells_nearby", YEAR: "sample_date"}
     possible = [name for name, needs in derived.items() if needs in scored and scored[needs].notna().any()]
     return list(dict.fromkeys([*regional, *possible, *usable]))
+
+
+def _sounds_regional(name: str) -> bool:
+    return any(word in name.casefold() for word in _REGION_WORDS)
+
+
+def _names_groups(column: pd.Series, name: str) -> bool:
+    """Whether a column sorts samples into a few kinds. Numbers are measurements, unless it names a region."""
+    values = pd.Series(column.unique())
+    if not 1 < len(values) <= MAX_GROUPS:
+        return False
+    measured = values.dropna().astype("str").str.fullmatch(_RESULT)
+    return _sounds_regional(name) or (len(measured) > 0 and measured.mean() < 0.5)
 
 
 def column_called(reading: Reading, by: str) -> str:

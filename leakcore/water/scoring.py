@@ -6,16 +6,46 @@ import numpy as np
 import pandas as pd
 
 from leakcore.tables.reading import Reading, counted, listed
-from leakcore.water import statuses
-from leakcore.water.analytes import ANALYTES, METHANE_NOTE
+from leakcore.water import findings, statuses
+from leakcore.water.analytes import ANALYTES, MEASURED, METHANE_ABOVE, METHANE_NOTE, SUSPECTED_CONTROL
 from leakcore.water.builtin import builtin_model
+from leakcore.water.change import CHANGE_COLUMNS, changes
 from leakcore.water.ensemble import MIN_ANALYTES, TOPS
 from leakcore.water.model import Card, WaterModel
+from leakcore.water.origin import RATIO, RATIO_ABOVE, gas_origins
 from leakcore.water.proximity import CAUTION, RADIUS_KM, proximity
 from leakcore.water.quality import TOLERANCE, charge_balance, screenable_samples
 from leakcore.water.statuses import RULE, rule_flags
+from leakcore.water.thresholds import Thresholds
 
 _IMPLAUSIBLE_METHANE = ANALYTES["CH4"].usual[1]
+_COLUMNS = [
+    *(
+        "sample_id",
+        "finding",
+        "evidence",
+        "CH4",
+        "status",
+        "likelihood",
+        "pairs_voting",
+        "hazard",
+        "rule_flag",
+    ),
+    *(
+        "model",
+        "note",
+        "site_id",
+        "sample_date",
+        "latitude",
+        "longitude",
+        "CH4_censored",
+        METHANE_ABOVE,
+        "label",
+    ),
+    *("measure_next", "lines_for", "lines_against", *CHANGE_COLUMNS, "gas_origin", RATIO, RATIO_ABOVE),
+    *(f"likelihood_top_{top}" for top in TOPS[:-1]),
+    *("analytes_used", "scorable", "in_domain", "charge_balance_percent"),
+]
 
 
 def score(
@@ -24,11 +54,14 @@ def score(
     *,
     wells: Reading | pd.DataFrame | None = None,
     radius_km: float = RADIUS_KM,
+    thresholds: Thresholds | None = None,
+    history: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Screen each sample for methane that is likely new.
 
-    One row a sample, most urgent first, indexed by position in `reading.data`. Only samples with 10 mg/L
-    of methane or more get a `likelihood`, which is a share of votes and not a probability.
+    One row a sample, most urgent first, indexed by position in `reading.data`. `finding` weighs the
+    chemistry, the change at the site and the gas's origin. Only samples with 10 mg/L of methane or more get
+    the chemistry's `likelihood`, which is a share of votes and not a probability.
 
     Parameters
     ----------
@@ -38,70 +71,101 @@ def score(
         From `read_wells`. Adds the nearest well and the count of wells nearby.
     radius_km : float
         How far "nearby" reaches, in km.
+    thresholds : Thresholds, optional
+        When each line of evidence speaks for new gas.
+    history : DataFrame, optional
+        Clean samples from other files. They count in their sites' histories, and get no row.
 
     Examples
     --------
     >>> from leakcore import water
     >>> table = pd.DataFrame({"CH4": [15], "Na": [10], "Ca": [70], "Cl": [9], "SO4": [33], "Mg": [12]})
-    >>> score(water.read_samples(table))[["status", "hazard"]].values.tolist()
-    [['likely anomalous', 'warning']]
+    >>> score(water.read_samples(table))[["finding", "status", "hazard"]].values.tolist()
+    [['possibly new gas', 'likely anomalous', 'warning']]
     """
     samples, model = screenable_samples(reading), model or builtin_model()
     synthetic = reading.synthetic or model.card.synthetic
     if isinstance(wells, Reading):
         wells, synthetic = wells.data, synthetic or wells.synthetic
+    assessed = assess(samples, model, thresholds or Thresholds(), history)
+    near = None if wells is None else proximity(samples, wells, radius_km)
+    return reading.beside(ranked(assessed, near, synthetic))
+
+
+def assess(
+    samples: pd.DataFrame, model: WaterModel, thresholds: Thresholds, history: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Clean samples in their own order, with the vote, the other lines of evidence and the finding."""
     low, high = statuses.methane_classes(samples)
     votes = model.ensemble.vote(samples[high], TOPS)
     shares, voting = np.full((len(samples), len(TOPS)), np.nan), np.zeros(len(samples), int)
     shares[high], voting[high] = votes.share, votes.voting[:, -1]
     panel, outside = model.ensemble.panel(samples), model.background.outside(samples)
     balance = charge_balance(samples).round(1)
-    scored = pd.DataFrame(
-        {
-            "sample_id": samples["sample_id"],
-            "CH4": samples["CH4"],
-            "status": statuses.statuses(shares[:, -1], low),
-            "likelihood": shares[:, -1],
-            "pairs_voting": voting,
-            "hazard": statuses.hazards(samples),
-            "rule_flag": rule_flags(samples),
-            "model": model.card.name,
-            "note": _notes(samples, model, panel, outside, balance, unvoted=high & (voting == 0)),
-            **samples[["site_id", "sample_date", "latitude", "longitude", "CH4_censored", "label"]],
-            **{f"likelihood_top_{top}": shares[:, place] for place, top in enumerate(TOPS[:-1])},
-            "analytes_used": panel.sum(axis=1),
-            "scorable": (low & model.ensemble.scorable(panel)) | (voting > 0),
-            "in_domain": ~outside.any(axis=1),
-            "charge_balance_percent": balance,
-            **({} if wells is None else proximity(samples, wells, radius_km)),
-            **_chemistry(samples),
-            "synthetic": synthetic,
-        }
+    known = samples if history is None else pd.concat([samples, history], join="inner", ignore_index=True)
+    table = samples.assign(
+        status=statuses.statuses(shares[:, -1], low),
+        likelihood=shares[:, -1],
+        pairs_voting=voting,
+        hazard=statuses.hazards(samples),
+        rule_flag=rule_flags(samples),
+        model=model.card.name,
+        note=_notes(samples, model, panel, outside, balance, unvoted=high & (voting == 0)),
+        **{f"likelihood_top_{top}": shares[:, place] for place, top in enumerate(TOPS[:-1])},
+        analytes_used=panel.sum(axis=1),
+        scorable=((low & model.ensemble.scorable(panel)) | (voting > 0)) & samples[SUSPECTED_CONTROL].isna(),
+        in_domain=~outside.any(axis=1),
+        charge_balance_percent=balance,
+        **changes(known, thresholds).head(len(samples)).set_axis(samples.index),
+        **gas_origins(samples, thresholds),
     )
-    scored = scored.iloc[statuses.most_urgent_first(scored)]
+    return table.assign(**findings.weigh(table, thresholds))
+
+
+def ranked(assessed: pd.DataFrame, near: pd.DataFrame | None, synthetic: bool) -> pd.DataFrame:
+    """The list's columns, most urgent first. `near` is the `proximity` of the same rows."""
+    others = [analyte for analyte in MEASURED.values() if analyte.name != "CH4"]
+    measured = [analyte.name for analyte in others if assessed[analyte.name].notna().any()]
+    measured += [analyte.censored for analyte in others if assessed[analyte.censored].any()]
+    parts = [assessed[_COLUMNS], *([] if near is None else [near]), assessed[measured]]
+    scored = pd.concat(parts, axis=1).assign(synthetic=synthetic).iloc[findings.most_urgent_first(assessed)]
     scored.insert(0, "rank", np.arange(1, len(scored) + 1))
-    return reading.beside(scored)
+    return scored
+
+
+def with_all_analytes(scored: pd.DataFrame) -> pd.DataFrame:
+    """Rows of a list, with blanks for the analytes and non-detect marks that `ranked` left out."""
+    blanks = dict.fromkeys(MEASURED, np.nan) | {analyte.censored: False for analyte in MEASURED.values()}
+    return scored.assign(**{name: blank for name, blank in blanks.items() if name not in scored})
 
 
 def summary(scored: pd.DataFrame) -> list[str]:
     """The counts of a scored table, as lines of text."""
-    counts = scored["status"].value_counts()
+
+    def counts(column: str, names: tuple[str, ...]) -> str:
+        return ", ".join(f"{(scored[column] == name).sum():,} {name}" for name in names)
+
     dangerous = (scored["hazard"] == statuses.IMMEDIATE).sum()
     return [
-        ", ".join(f"{counts[status]:,} {status}" for status in statuses.STATUSES) + ".",
+        f"Findings: {counts('finding', findings.FINDINGS)}.",
+        f"By chemistry alone: {counts('status', statuses.STATUSES)}.",
         f"At 28 mg/L of methane or more, which calls for action whatever its origin: {dangerous:,}.",
     ]
 
 
 def passed_over(scored: pd.DataFrame) -> list[str]:
     """What a filter on nearby wells must not hide, given the samples that it leaves out."""
-    high = scored[scored["hazard"].isin([statuses.WARNING, statuses.IMMEDIATE])]
-    if high.empty:
-        return []
-    unplaced = high["wells_nearby"].isna().sum()
+    high = scored["hazard"].isin([statuses.WARNING, statuses.IMMEDIATE])
+    suspect = ~high & scored["finding"].isin([findings.LIKELY, findings.POSSIBLY])
+    kinds = (
+        (scored[high], "10 mg/L of methane or more"),
+        (scored[suspect], "less methane, but signs of new gas"),
+    )
     return [
-        f"Not listed: {counted(len(high), 'sample')} with 10 mg/L of methane or more "
-        f"({listed(high['sample_id'].tolist())}), {unplaced:,} for lack of a location."
+        f"Not listed: {counted(len(rows), 'sample')} with {what} ({listed(rows['sample_id'].tolist())}), "
+        f"{rows['wells_nearby'].isna().sum():,} for lack of a location."
+        for rows, what in kinds
+        if len(rows)
     ]
 
 
@@ -116,29 +180,28 @@ def cautions(scored: pd.DataFrame, card: Card) -> list[str]:
             "A model trained on this region's own baseline would serve better."
         )
     if unvoted:
-        warnings.append(f"High in methane, but with too few other analytes to screen: {unvoted:,}.")
+        warnings.append(
+            f"High in methane, but with too few other analytes for the chemistry vote: {unvoted:,}."
+        )
     return warnings
 
 
-def meanings(scored: pd.DataFrame) -> dict[str, str]:
+def meanings(scored: pd.DataFrame, thresholds: Thresholds) -> dict[str, str]:
     """What the columns mean, for the notes of an exported list."""
     descriptions = {
+        "finding": f"{findings.LIKELY} with two lines of evidence or more, {findings.POSSIBLY} with one. "
+        f"{findings.LIMITS}",
+        "evidence": str(thresholds),
+        "CH4": f"mg/L. It is a reporting limit if CH4_censored, and a lower bound if {METHANE_ABOVE}.",
         "likelihood": statuses.LIMITS,
         "status": f"{statuses.LIKELY} from 0.8, {statuses.POSSIBLY} from 0.5. Methane below 10 mg/L is not "
-        "screened, which does not show that the water is clean.",
+        "voted on, which does not show that the water is clean.",
         "hazard": f"By concentration alone: {statuses.WARNING} from 10 mg/L, {statuses.IMMEDIATE} from 28.",
         "rule_flag": f"The older screen: {RULE}.",
         "wells_nearby": f"Wells spudded before the sample was taken, or undated. {CAUTION}",
     }
     marked = {"Data": "SYNTHETIC: nothing here describes a real place."} if scored["synthetic"].any() else {}
     return marked | {name: text for name, text in descriptions.items() if name in scored}
-
-
-def _chemistry(samples: pd.DataFrame) -> pd.DataFrame:
-    """The other analytes that the file has, with their non-detect marks where there are any."""
-    others = [analyte for analyte in ANALYTES.values() if analyte.name != "CH4"]
-    present = [analyte.name for analyte in others if samples[analyte.name].notna().any()]
-    return samples[present + [analyte.censored for analyte in others if samples[analyte.censored].any()]]
 
 
 def _notes(
@@ -170,14 +233,19 @@ def _notes(
     )
     texts = [_note(conditions[row], analytes) for row in first]
     notes = pd.Series(pd.array(texts, dtype="str").take(kind), index=samples.index)
-    return (samples[METHANE_NOTE] + " " + notes).str.strip().fillna(notes)
+    control = (
+        "This may be a control, so it is no part of a site's history: " + samples[SUSPECTED_CONTROL] + "."
+    )
+    for first_words in (samples[METHANE_NOTE], control):
+        notes = (first_words + " " + notes).str.strip().fillna(notes)
+    return notes
 
 
 def _note(conditions: np.ndarray, analytes: tuple[str, ...]) -> str:
     no_methane, implausible, high_limit, unvoted, has_sodium, unbalanced, *outside = conditions
     sentences = []
     if no_methane:
-        sentences.append("No methane result.")
+        sentences.append("No methane result in the water.")
     if implausible:
         sentences.append("Methane is far above saturation: check its unit.")
     if high_limit:

@@ -1,4 +1,4 @@
-"""What a sample is called: its status, its hazard, the flag of Wen et al. (2019), and its urgency."""
+"""What a sample is called: its status, its hazard and the flag of Wen et al. (2019)."""
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ def hazards(samples: pd.DataFrame) -> pd.Categorical:
     """From the concentration alone, so that a low likelihood never hides a dangerous well."""
     low, high = methane_classes(samples)
     dangerous = high & (samples["CH4"].to_numpy(float) >= DANGEROUS_METHANE)
-    return _first_true(HAZARDS, {IMMEDIATE: dangerous, WARNING: high, LOW: low}, UNKNOWN)
+    return first_true(HAZARDS, {IMMEDIATE: dangerous, WARNING: high, LOW: low}, UNKNOWN)
 
 
 def statuses(likelihood: np.ndarray, low: np.ndarray) -> pd.Categorical:
@@ -57,7 +57,7 @@ def statuses(likelihood: np.ndarray, low: np.ndarray) -> pd.Categorical:
         POSSIBLY: likelihood >= POSSIBLY_AT,
         NATURAL: likelihood >= 0,
     }
-    return _first_true(STATUSES, tests, INSUFFICIENT)
+    return first_true(STATUSES, tests, INSUFFICIENT)
 
 
 def rule_flags(samples: pd.DataFrame) -> pd.Series:
@@ -81,18 +81,7 @@ def rule_flags(samples: pd.DataFrame) -> pd.Series:
     )
 
 
-def most_urgent_first(scored: pd.DataFrame) -> np.ndarray:
-    """Row positions in the order for resampling: by status, then hazard, likelihood and methane.
-
-    High methane that could not be voted on comes before methane that looks natural.
-    """
-    status, hazard = (scored[name].cat.codes.to_numpy() for name in ("status", "hazard"))
-    unscored = (status == STATUSES.index(INSUFFICIENT)) & (hazard != HAZARDS.index(UNKNOWN))
-    step = np.where(unscored, STATUSES.index(NATURAL) - 0.5, status)
-    measured = scored["CH4"].mask(scored["CH4_censored"])
-    return np.lexsort((-measured.to_numpy(float), -scored["likelihood"].to_numpy(float), hazard, step))
-
-
-def _first_true(names: tuple[str, ...], tests: dict[str, np.ndarray], otherwise: str) -> pd.Categorical:
+def first_true(names: tuple[str, ...], tests: dict[str, np.ndarray], otherwise: str) -> pd.Categorical:
+    """For each row, the name of the first test that it passes."""
     codes = np.select(list(tests.values()), [names.index(name) for name in tests], names.index(otherwise))
     return pd.Categorical.from_codes(codes, names)

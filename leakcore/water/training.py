@@ -10,20 +10,24 @@ from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import stream
 from leakcore.tables.reading import Reading, counted
-from leakcore.water.analytes import IMPACTED, NATURAL, PREDICTORS
+from leakcore.water.analytes import IMPACTED, NATURAL, PREDICTORS, SUSPECTED_CONTROL
 from leakcore.water.ensemble import MIN_ANALYTES, Ensemble, check_weight, f1_scores
 from leakcore.water.features import distinct_pairs, feature_values, features_of, measured
-from leakcore.water.kernel import fit_pairs
+from leakcore.water.kernel import fit_pairs, weighted_auc
 from leakcore.water.model import (
+    BINS,
+    SODIUM_RICH,
     Card,
     KnownSample,
     TrainSettings,
+    Validation,
     WaterModel,
+    class_quantiles,
     describe_background,
-    validation_summary,
 )
+from leakcore.water.nondetects import LimitRange, detections
 from leakcore.water.quality import screenable_samples
-from leakcore.water.sites import FOLDS, site_folds, site_numbers
+from leakcore.water.sites import FOLDS, site_folds, site_numbers, site_weights
 from leakcore.water.statuses import methane_classes
 
 MIN_HIGH = 20
@@ -35,9 +39,11 @@ _USE_BUILT_IN = "Add more of the region's baseline samples, or score with the bu
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """What each sample is used for. All but `site` are masks."""
+    """What each sample is used for. All but `site` and `weight` are masks."""
 
     site: np.ndarray
+    weight: np.ndarray
+    """A site's samples of one class and label weigh 1 together."""
     high: np.ndarray
     fitted: np.ndarray
     """Known to be low or high in methane, and not impacted."""
@@ -84,7 +90,11 @@ def train(
     samples = screenable_samples(reading)
     roles = assign_roles(samples, settings.seed)
     analytes = usable_analytes(samples, roles)
-    values = feature_values(samples, features_of(analytes))
+    telling, high = _telling(samples, roles), roles.high & roles.fitted
+    background = describe_background(
+        telling[roles.fitted], high[roles.fitted], analytes, roles.weight[roles.fitted]
+    )
+    values = feature_values(telling, features_of(analytes))
 
     def fit(rows: np.ndarray, number: int) -> Ensemble:
         fold_progress = portion(progress, number / (FOLDS + 1), (number + 1) / (FOLDS + 1))
@@ -93,10 +103,10 @@ def train(
         def report(share: float, _: str) -> None:
             fold_progress(share, step)
 
-        return fit_ensemble(values, analytes, roles.subset(rows), settings.f1_weight, settings.seed, report)
+        return fit_ensemble(values, background.limits, roles.subset(rows), settings, report)
 
     ensemble = fit(np.ones(len(samples), bool), 0)
-    fold = site_folds(roles.site, roles.high & roles.fitted, settings.seed)
+    fold = site_folds(roles.site, high * roles.weight, settings.seed)
     share = np.full(len(samples), np.nan)
     for number in range(FOLDS):
         test = (fold == number) & roles.fitted
@@ -107,8 +117,8 @@ def train(
             "a model could not be checked on both high and low methane."
         )
 
-    validation = validation_summary(share, roles.high, samples["Na"].to_numpy(float))
-    high, name = roles.high & roles.fitted, name or Path(reading.name).stem
+    validation = _validation(share, roles, samples["Na"].to_numpy(float))
+    name = name or Path(reading.name).stem
     card = Card(
         name=f"{name} (synthetic)" if reading.synthetic and "synthetic" not in name.lower() else name,
         source=reading.name,
@@ -125,19 +135,20 @@ def train(
         natural=int(roles.natural.sum()),
         validation=replace(validation, known=known_samples(ensemble, samples[roles.held_out])),
     )
-    background = describe_background(samples[roles.fitted], high[roles.fitted], analytes)
     return WaterModel(card, ensemble, background)
 
 
 def assign_roles(samples: pd.DataFrame, seed: int) -> Roles:
     """Sort the samples into their roles. With four or more impacted sites, a third of them are held out."""
     low, high = methane_classes(samples)
-    site = site_numbers(samples)
+    genuine = samples[SUSPECTED_CONTROL].isna().to_numpy()
+    low, high, site = low & genuine, high & genuine, site_numbers(samples)
     impacted, natural = (samples["label"].isin([label]).to_numpy(bool) for label in (IMPACTED, NATURAL))
     sites = stream(seed, "impacted sites").permutation(np.unique(site[impacted & high]))
     count = round(len(sites) / 3) if len(sites) >= MIN_IMPACTED_SITES_TO_HOLD_OUT else 0
     held_out = np.isin(site, sites[:count])
-    roles = Roles(site, high, (low | high) & ~impacted, impacted & high, natural & high, held_out)
+    weight = site_weights(samples, np.select([impacted, high, low], [3, 2, 1]))
+    roles = Roles(site, weight, high, (low | high) & ~impacted, impacted & high, natural & high, held_out)
     return replace(roles.subset(~held_out), held_out=held_out & impacted & high)
 
 
@@ -145,7 +156,8 @@ def usable_analytes(samples: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
     """The analytes measured often enough to learn from. Refuses a file that cannot train a model."""
     if shortage := _shortage(roles, roles.fitted):
         raise LeakcoreError(f"Too few samples to train on: the file has {shortage}. {_USE_BUILT_IN}")
-    shortages = {name: _shortage(roles, np.isfinite(measured(samples, name))) for name in PREDICTORS}
+    telling = _telling(samples, roles)
+    shortages = {name: _shortage(roles, np.isfinite(measured(telling, name))) for name in PREDICTORS}
     if shortages["Na"]:
         raise LeakcoreError(
             f"A model needs sodium, and that was measured in {shortages['Na']}. {_USE_BUILT_IN}"
@@ -161,23 +173,49 @@ def usable_analytes(samples: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
 
 def fit_ensemble(
     values: np.ndarray,
-    analytes: tuple[str, ...],
+    limits: LimitRange,
     roles: Roles,
-    f1_weight: float,
-    seed: int,
+    settings: TrainSettings,
     progress: Progress = silent,
 ) -> Ensemble:
     """Fit, cross-validate and rank every pair, from the `feature_values` of the samples."""
-    pairs, high = distinct_pairs(features_of(analytes)), roles.high[roles.fitted]
-    folds = site_folds(roles.site[roles.fitted], high, seed)
-    fits = fit_pairs(values[roles.fitted], pairs, high, folds, progress)
+    pairs, high = distinct_pairs(features_of(limits.analytes)), roles.high[roles.fitted]
+    folds = site_folds(roles.site[roles.fitted], high * roles.weight[roles.fitted], settings.seed)
+    fits = fit_pairs(values[roles.fitted], pairs, high, folds, progress, roles.weight[roles.fitted])
     # Two analytes seldom measured together would win or lose on a handful of samples.
     kept = np.isfinite(fits.auc) & (fits.counts >= (MIN_LOW // 2, MIN_HIGH // 2)).all(axis=1)
     untested = np.full(kept.sum(), np.nan)
-    ensemble = Ensemble(analytes, pairs[kept], fits.coefficients[kept], fits.auc[kept], untested, f1_weight)
+    ensemble = Ensemble(
+        limits.analytes,
+        pairs[kept],
+        fits.coefficients[kept],
+        fits.auc[kept],
+        untested,
+        limits,
+        settings.f1_weight,
+    )
     labelled = roles.impacted | roles.natural
     log_odds = ensemble.log_odds(values[labelled], np.arange(kept.sum()))
-    return replace(ensemble, f1=f1_scores(log_odds, roles.impacted[labelled]))
+    return replace(ensemble, f1=f1_scores(log_odds, roles.impacted[labelled], roles.weight[labelled]))
+
+
+def _telling(samples: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    """The samples, less each non-detect whose limit lies above the median detection of both classes."""
+    found, high = detections(samples[roles.fitted], PREDICTORS), roles.high[roles.fitted]
+    ceiling = np.fmax(*class_quantiles(found, high, roles.weight[roles.fitted], [0.5])[..., 0])
+    return LimitRange(PREDICTORS, ceiling, ceiling).usable(samples)
+
+
+def _validation(share: np.ndarray, roles: Roles, sodium: np.ndarray) -> Validation:
+    """Judge out-of-fold vote shares. Samples without a vote are left out."""
+    voted = np.isfinite(share)
+    share, high, sodium, weight = share[voted], roles.high[voted], sodium[voted], roles.weight[voted]
+
+    def histogram(rows: np.ndarray) -> tuple[int, ...]:
+        return tuple(np.histogram(share[rows], BINS)[0].tolist())
+
+    aucs = weighted_auc(high, -share, weight), weighted_auc(high, sodium, weight)
+    return Validation(*aucs, histogram(high), histogram(~high), histogram(~high & (sodium > SODIUM_RICH)))
 
 
 def _shortage(roles: Roles, rows: np.ndarray) -> str | None:

@@ -54,7 +54,9 @@ def test_a_run_and_its_model_give_the_stored_scores(stored, workspace, kind, eng
     options = run.settings if kind == "wells" else {}
     by_file = engine.score(run.inputs().read(read), engine.load_model(stored / f"{kind}.model"), **options)
     for again in (runs.repeat_run(run), by_file):
-        pd.testing.assert_frame_equal(again[columns], run.results()[columns], atol=1e-4)
+        pd.testing.assert_frame_equal(
+            again[columns].sort_index(), run.results()[columns].sort_index(), atol=1e-4
+        )
 
 
 def test_a_well_can_still_be_explained(workspace):

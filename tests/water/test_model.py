@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
@@ -47,7 +48,8 @@ def test_parts_that_do_not_fit_are_called_damage(damage):
 @pytest.mark.parametrize("other", ["Na", "Temp", "Turbidity"])
 def test_correlations_and_p_values_equal_scipys(method, test, other):
     samples = demo_reading().data.head(300)
-    background = describe_background(samples, samples["CH4"].to_numpy() >= 10, ["Na", "Temp", "Turbidity"])
+    high = samples["CH4"].to_numpy() >= 10
+    background = describe_background(samples, high, ["Na", "Temp", "Turbidity"], np.ones(300))
     r, p = background.correlation(method)
     both = samples[["CH4", other]].dropna()
     assert (r.loc["CH4", other], p.loc["CH4", other]) == pytest.approx(tuple(test(both["CH4"], both[other])))

@@ -51,7 +51,7 @@ def test_every_row_comes_back_with_the_users_columns_most_urgent_first():
     assert scored.index.tolist() == [5, 4, 3, 2, 1, 0]
     assert scored["rank"].tolist() == [1, 2, 3, 4, 5, 6]
     assert scored["owner"].tolist() == [f"o{number}" for number in scored.index]
-    promised = ["sample_id", "CH4", "status", "likelihood", "pairs_voting", "hazard", "rule_flag", "model"]
+    promised = ["sample_id", "finding", "evidence", "CH4", "status", "likelihood", "pairs_voting", "hazard"]
     assert scored.columns[1:9].tolist() == promised
     assert scored.columns[-2:].tolist() == ["owner", "status (file)"]
 

@@ -15,6 +15,7 @@ from leakcore.water import statuses
 from leakcore.water.model import load_model
 from leakcore.water.proximity import CAUTION
 from leakcore.water.scoring import cautions, meanings
+from leakcore.water.thresholds import Thresholds
 from leakcore.workflows.lists import SAMPLE_NAMES, Condition, Filter, NearWells, OneOf, Threshold, about
 
 _HIGH = OneOf("hazard", (statuses.IMMEDIATE, statuses.WARNING), "10 mg/L of methane or more")
@@ -70,7 +71,7 @@ def _menu(run: SavedRecord, key: str) -> list[Condition]:
 def download_list(run: SavedRecord, chosen: Filter) -> None:
     """The samples as shown, with what a reader of the file needs to know about them."""
     samples = results_of(run)
-    facts = about(run, model_of(run, load_model).card.summary(), chosen) | meanings(samples)
+    facts = about(run, model_of(run, load_model).card.summary(), chosen) | meanings(samples, Thresholds())
     stem, layout = f"{PurePath(run.name).stem}_screened", Layout("Water to resample")
     download_menu(samples, stem, key="water.download", keep=passing(run, chosen), about=facts, layout=layout)
 
