@@ -94,7 +94,7 @@ class Intake:
             if seen.questions:
                 self.plan, self.previews = seen.plan, seen.previews
                 return Ambiguous(*seen.questions)
-            outcome = seen.reading or self.reader(file, seen.plan, **extras)
+            outcome = seen.reading or self.inputs.read(self.reader)
         except Unreadable as refusal:
             if self._recall(refusal.layout):
                 return None

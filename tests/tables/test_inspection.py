@@ -15,7 +15,7 @@ from leakcore.tables.columns.fields import Field
 from leakcore.tables.columns.matching import Clue, holds_dates, match_headers, propose, recogniser
 from leakcore.tables.inspection import inspect
 from leakcore.tables.profiles import load_profiles
-from leakcore.tables.reading import Ambiguous, ReadOptions, ReadPlan, Upload
+from leakcore.tables.reading import Ambiguous, ReadOptions, ReadPlan, Unreadable, Upload
 
 NAME, DAY = Field("name", "Name", kind="id"), Field("day", "Day", kind="date", aliases=("when",))
 FIELDS = (NAME, DAY, Field("length_m", "Length", "m"), Field("open", "Open", kind="flag"))
@@ -98,8 +98,16 @@ def test_a_plan_from_a_sample_reads_every_row():
 
 def test_a_file_that_departs_from_its_plan_is_a_question():
     plan = reader(file("Name,Length\nA,10 ft\n")).plan
-    with pytest.raises(Ambiguous, match='"Length" as length_m:ft'):
+    with pytest.raises(Ambiguous, match='"Length" as length_m:ft') as asked:
         reader(file("Name,Length\nA,10\n"), plan)
+    answers = [plan.updated(answer) for answer in asked.value.choices.values()]
+    assert [reader(file("Name,Length\nA,10\n"), each).data["length_m"][0] for each in answers] == [3.048, 10]
+
+
+def test_a_second_files_refusal_still_shows_both_files():
+    with pytest.raises(Unreadable, match="no field") as refused:
+        reader(file("Name\nA\n"), ReadOptions({"@other Day": "dya"}), other=file("Name,Day\nA,1\n"))
+    assert list(refused.value.previews) == ["", "other"] and "other" in refused.value.plan.files
 
 
 def test_a_doubt_that_the_job_does_not_need_is_a_note():

@@ -2,11 +2,9 @@
 
 import difflib
 import hashlib
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -37,21 +35,15 @@ from leakcore.tables.reading import (
 )
 from leakcore.tables.sources import open_grid
 from leakcore.tables.sources.grid import Grid, Headerless, Known, SourceHints
-from leakcore.tables.sources.heading import footer_rows, header_rows
+from leakcore.tables.sources.table import Table
 from leakcore.tables.text import (
     YES,
-    as_text,
-    clean_text,
-    decimal_votes,
-    factorize,
     formula_errors,
     keyword,
     to_mask,
     to_series,
 )
 
-_SAMPLED_ROWS = 2_000
-_PREVIEW_ROWS = 8
 _MOST_WORDS = 12
 Choices = Mapping[str, Mapping[str, str] | ReadOptions]
 
@@ -66,56 +58,43 @@ class Match:
     assumed: bool = False
 
 
-class Cells:
-    """The table in a file, without its titles, empty rows and totals. Text is trimmed and blanks are null.
+class Cells(Table):
+    """A table, what the user and a profile say of it, and its questions.
 
     Within `with`, questions are gathered, and raised together at its end. Elsewhere each is raised at once.
     """
 
     def __init__(self, name: str, sha256: str, grid: Grid, options: ReadOptions, role: str = "") -> None:
-        self.name, self.sha256, self.options, self.role = name, sha256, options, role
+        super().__init__(name, grid)
+        self.sha256, self.options, self.role = sha256, options, role
+        self.layout = hashlib.sha256("\n".join(sorted(map(key, self.headers))).encode()).hexdigest()[:16]
         self.found: dict[str, Any] = grid.found
         self.needs: Collection[str] | None = None
         self.profile: Profile | None = None
         self.matches: list[Match] = []
-        self.footer: list[str] = []
         self._stated, self._is_sample = options, grid.sample
         self._questions: list[Question] | None = None
         self._seconds: dict[str, Cells] = {}
-        self.preamble, self.separator, self.crs = grid.preamble, grid.separator, grid.crs
-        self.rows, self.problems, self.notes = grid.rows, grid.problems, list(grid.notes)
-        self.left_out: Counter[str] = Counter()
-        self._copies: Counter[str] = Counter()
-        self.units: dict[str, str] = {}
-        self._columns: dict[str, pa.ChunkedArray] = {}
-        for place in range(len(grid.columns)):
-            column = grid.columns.pop(0)
-            column = clean_text(column) if column.type == pa.string() else column
-            header = " ".join(grid.headers[place].split()) if place < len(grid.headers) else ""
-            if header or column.null_count < len(column):
-                header = self._unused(header or f"Column {place + 1}")
-                self._columns[header] = column
-                if place < len(grid.units) and grid.units[place]:
-                    self.units[header] = grid.units[place]
-        self.headers = list(self._columns)
-        self.layout = hashlib.sha256("\n".join(sorted(map(key, self.headers))).encode()).hexdigest()[:16]
-        self.preview = pd.DataFrame({h: to_series(self.text(h)[:_PREVIEW_ROWS]) for h in self.headers})
-        self.rows_in, self.empty_rows = len(self), 0
 
     def tidy(self) -> Self:
-        """Drop what is no row or column of the table, and blank what is no value."""
+        """Drop the omitted columns and what is no row, and blank what is no value."""
         for asked, target in self.options.mapping.items():
             if target == OMIT and not asked.startswith("@"):
                 del self._columns[header_called(list(self._columns), asked, self.name)]
         self.headers = list(self._columns)
-        self._drop_empty_rows()
-        self.rows_in = len(self)
-        if len(self):
-            self.empty_rows = int(self.rows[-1] - self.rows[0]) + 1 - len(self)
-            self._drop_other_rows()
-        if not len(self):
-            raise LeakcoreError(f"{self.name} has no rows below its header.")
-        self.blank_gaps()
+        self.trim()
+        return self.blank_gaps()
+
+    def blank_gaps(self) -> Self:
+        """Blank the errors of formulas, and the words that the user or the profile calls missing."""
+        for header, column in self._columns.items():
+            if column.type == pa.string():
+                self._blank(header, formula_errors(column), "a formula's error, left blank")
+            if markers := [word for word, to in self.words(header).items() if keyword(to) == MISSING]:
+                values, codes = self.distinct(header)
+                marked = [at for at, text in enumerate(values.to_pylist()) if keyword(text) in markers]
+                self._blank(header, np.isin(codes, marked), "said to mean no value, left blank")
+        self.take_sample()
         return self
 
     def __enter__(self) -> Self:
@@ -127,54 +106,8 @@ class Cells:
         asked, self._questions = [*(self._questions or ()), *getattr(error, "questions", ())], None
         if asked and (error is None or isinstance(error, LeakcoreError)):
             raise self._with_plan(Ambiguous(*{each.text: each for each in asked}.values())) from None
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def column(self, header: str) -> pa.ChunkedArray:
-        """A column as the file typed it."""
-        return self._columns[header]
-
-    def text(self, header: str) -> pa.ChunkedArray:
-        return as_text(self._columns[header])
-
-    def distinct(self, header: str) -> tuple[pa.Array, np.ndarray]:
-        """A column's distinct texts, and each cell's position among them; -1 for a blank."""
-        return factorize(self.text(header))
-
-    def filled(self, header: str) -> np.ndarray:
-        return to_mask(self._columns[header].is_valid())
-
-    def release(self, header: str) -> None:
-        """Free a column that has been read."""
-        del self._columns[header]
-        if len(self) > 1_000_000:
-            pa.default_memory_pool().release_unused()
-
-    @cached_property
-    def sampled_text(self) -> pa.Array:
-        """The distinct texts of the first rows of all columns, which show how the file writes things."""
-        chunks = [chunk for part in self.sample.values() if part.type == pa.string() for chunk in part.chunks]
-        return pa.chunked_array(chunks, pa.string()).unique().drop_null()
-
-    @cached_property
-    def decimal_marks(self) -> list[str]:
-        """The decimal marks that the first rows prove, the most used first."""
-        votes = decimal_votes(self.sampled_text)[0]
-        return sorted((mark for mark in votes if votes[mark]), key=lambda mark: -votes[mark])
-
-    def note(self, where: np.ndarray, header: str, action: str) -> None:
-        """Record what was done to the cells at a mask or at positions. A blank header means the row."""
-        positions = np.flatnonzero(where) if where.dtype == bool else where
-        if len(positions):
-            shown = as_text(self._columns[header].take(positions)) if header else pa.nulls(len(positions))
-            self.problems.add(self.rows[positions], header, shown, action)
-
-    def leave_out(self, where: np.ndarray, why: str, header: str = "") -> None:
-        """Record and count rows that will not be used."""
-        self.note(where, header, f"left out: {why}")
-        if count := int(where.sum()) if where.dtype == bool else len(where):
-            self.left_out[why] += count
+        if isinstance(error, Unreadable):
+            self._with_plan(error)
 
     def diagnostic(self, text: str, code: str = "", **arguments: str) -> Diagnostic:
         return Diagnostic(text, code, **arguments, file=self.role)
@@ -224,8 +157,10 @@ class Cells:
         words = {word: to for h in given if key(h) == key(header) for word, to in given[h].items()}
         for entry, meaning in sorted(self.options.values.items(), key=lambda item: ":" in item[0]):
             splits = [at for at, mark in enumerate(entry) if mark == ":" and key(entry[:at]) == key(header)]
-            if splits or not own:
-                words[entry[splits[0] + 1 :] if splits else entry] = meaning
+            if splits:
+                words[entry[splits[0] + 1 :]] = meaning
+            elif not own and (":" not in entry or key(entry.partition(":")[0]) not in map(key, self.preview)):
+                words[entry] = meaning
         return {keyword(word): meaning for word, meaning in words.items()}
 
     def second(self, source: Source, role: str, **hints: Any) -> "Cells":
@@ -243,7 +178,9 @@ class Cells:
         self.problems.include(second.problems, second.name)
         lines = [f"{counted(count, 'row')} left out: {why}." for why, count in second.left_out.items()]
         lines += [f'"{match.header}" -> {match.field}' for match in second.matches]
-        self.notes += [f"{second.name}: {line}" for line in (*lines, *second.notes)]
+        for line in (*lines, *second.notes):
+            code, arguments = (line.code, line.arguments) if isinstance(line, Diagnostic) else ("", {})
+            self.notes.append(Diagnostic(f"{second.name}: {line}", code, **arguments))
 
     def reshaped(self, grid: Grid, options: ReadOptions | None = None) -> "Cells":
         """The same file in another shape."""
@@ -278,13 +215,15 @@ class Cells:
     def _hold_to_plan(self) -> None:
         """Ask about a column that the whole file would read otherwise than a plan says."""
         now = {(match.header, match.field, match.unit) for match in self.matches}
+        used = {match.header for match in self.matches}
         for column in self._stated.columns if isinstance(self._stated, ReadPlan) else ():
-            header, target = column.header, f"{column.field}:{column.unit}".rstrip(":")
-            if column.field and header in self.headers and (header, column.field, column.unit) not in now:
-                choices = {target: {header: target}, "something else": {header: IGNORE}}
-                self.ask(
-                    f'The plan reads "{header}" as {target}, but {self.name} does not. Which is it?', choices
+            header, target = column.header, f"{column.field}:{column.unit}".rstrip(":") or IGNORE
+            agrees = (header, column.field, column.unit) in now if column.field else header not in used
+            if header in self.headers and not agrees:
+                text = (
+                    f'The plan reads "{header}" as {target}, but {self.name} suggests otherwise. Which holds?'
                 )
+                self.ask(text, {"the plan": {header: target}, "the file": {}}, header=header)
 
     def reading(
         self,
@@ -328,61 +267,6 @@ class Cells:
         said = {str(text).lower() for text in self.text(header).unique().to_pylist()}
         return (header == "synthetic" and "true" in said) or said <= {*YES, "synthetic"}
 
-    def _unused(self, header: str) -> str:
-        name = header
-        while name in self._columns:
-            self._copies[header] += 1
-            name = f"{header} #{self._copies[header] + 1}"
-        return name
-
-    def _keep(self, keep: np.ndarray) -> None:
-        if keep.all():
-            return
-        count = int(keep.sum())
-        for header, column in self._columns.items():
-            self._columns[header] = column[:count] if keep[:count].all() else column.filter(keep)
-        self.rows = self.rows[keep]
-
-    def blank_gaps(self) -> None:
-        """Blank the errors of formulas, and the words that the user or the profile calls missing."""
-        for header, column in self._columns.items():
-            if column.type == pa.string():
-                self._blank(header, formula_errors(column), "a formula's error, left blank")
-            if markers := [word for word, to in self.words(header).items() if keyword(to) == MISSING]:
-                values, codes = self.distinct(header)
-                marked = [at for at, text in enumerate(values.to_pylist()) if keyword(text) in markers]
-                self._blank(header, np.isin(codes, marked), "said to mean no value, left blank")
-        self.sample = {header: column[:_SAMPLED_ROWS] for header, column in self._columns.items()}
-
-    def _blank(self, header: str, where: np.ndarray, action: str) -> None:
-        if where.any():
-            self.note(where, header, action)
-            self._columns[header] = pc.if_else(where, None, self._columns[header])
-
-    def _drop_empty_rows(self) -> None:
-        if all(column.null_count for column in self._columns.values()):
-            keep = np.zeros(len(self), bool)
-            for header in self.headers:
-                keep |= self.filled(header)
-            self._keep(keep)
-
-    def _drop_other_rows(self) -> None:
-        """Drop the header where pasted files repeat it, and the totals and notes below the table."""
-        drop = np.zeros(len(self), bool)
-        again, others = header_rows(self._columns)
-        if len(others):
-            raise LeakcoreError(
-                f"Row {self.rows[others[0]]} of {self.name} is a second header, and differs from the first. "
-                "Put all rows under one header, or each table in a file of its own."
-            )
-        drop[again] = True
-        self.leave_out(again, "the header again", self.headers[0] if len(again) else "")
-        for back, header in footer_rows(self._columns):
-            drop[-back] = True
-            self.footer.insert(0, self.text(header)[-back].as_py())
-            self.leave_out(np.array([len(self) - back]), "a total or a note below the table", header)
-        self._keep(~drop)
-
 
 def _typed_series(column: pa.ChunkedArray) -> pd.Series:
     """Whole numbers and truth values stay so when some are blank."""
@@ -418,20 +302,17 @@ def read_cells(
         if named not in (names := [*(profile.name for profile in profiles), "none"]):
             raise LeakcoreError(f'There is no profile "{named}". There are {listed(names, len(names))}.')
         profiles = [profile for profile in profiles if profile.name == named]
-    told = [
-        *(h for h in options.mapping if not h.startswith("@")),
-        *(h for p in profiles for h in p.recognise),
-    ]
-    keys = set(map(key, told)) - {""}
+    told = [header for header in options.mapping if not header.startswith("@")]
+    keys = set(map(key, [*told, *(header for profile in profiles for header in profile.recognise)])) - {""}
+
+    def is_known(header: str) -> bool:
+        return (bool(keys) and key(header[:300]) in keys) or (known is not None and known(header))
 
     def headers_for(row: Sequence[str]) -> Sequence[str] | None:
         fitting = [profile.headers for profile in profiles if profile.starts_with(row)]
         return [*fitting[0], *[""] * len(row)][: len(row)] if fitting else headerless and headerless(row)
 
-    hints = SourceHints(
-        lambda h: key(h[:300]) in keys or bool(known and known(h)), headers_for, options, role
-    )
-    name, sha256, grid = open_grid(source, hints)
+    name, sha256, grid = open_grid(source, SourceHints(is_known, headers_for, options, role))
     if (sheet := options.stated("sheet")) and sheet.casefold() != grid.found.get("sheet", sheet).casefold():
         raise LeakcoreError(f'{name} has no table "{sheet}". {grid.notes[-1]}')
     cells, present = Cells(name, sha256, grid, options, role), set(map(key, grid.headers))
@@ -444,23 +325,16 @@ def read_cells(
     unsaid = {f"@{name}": value for name, value in settings.items() if getattr(options, name) is None}
     cells.options = replace(options, mapping={**options.mapping, **unsaid})
     if above := sum(map(bool, cells.preamble)):
-        cells.notes.append(
-            cells.diagnostic(f"Skipped {counted(above, 'line')} above the header.", "preamble")
-        )
+        cells.notes.append(Diagnostic(f"Skipped {counted(above, 'line')} above the header.", "preamble"))
     _check_one_table(cells, grid.headers)
     return cells.tidy()
 
 
 def _check_one_table(cells: Cells, headers: Sequence[str]) -> None:
     """Ask about a table that stands to the right of an empty column and repeats the first header."""
-    gaps = [
-        at
-        for at, header in enumerate(headers)
-        if at and not header and f"Column {at + 1}" not in cells.headers
-    ]
-    again = f"{cells.headers[0]} #2" if gaps and cells.headers else ""
-    if again in cells.headers[gaps[0] if gaps else 0 :] and key(again) not in map(key, cells.options.mapping):
-        right = cells.headers[gaps[0] :]
+    gaps = (at for at, h in enumerate(headers) if at and not h and f"Column {at + 1}" not in cells.headers)
+    right, again = cells.headers[next(gaps, len(headers)) :], "".join(cells.headers[:1]) + " #2"
+    if again in right and key(again) not in map(key, cells.options.mapping):
         raise cells.question(
             f"{cells.name} seems to hold a second table beside the first: {listed(right)}. Its rows need not "
             "belong to the rows beside them. Leave it out, and give it as a file of its own if you need it.",

@@ -24,7 +24,7 @@ _USUAL_ENCODINGS = ("utf-8", "cp1252", "utf-16le", "utf-16be", "utf-32le", "utf-
 _WINDOWS_TEXT = "Read as Windows-1252 text. If its accents look wrong, save it as CSV UTF-8."
 _SEPARATORS = ",\t;|"
 _REMARK = re.compile(r'"?#|```|"?sep=.?"?\W*$|\s*$')
-_BLOCK = 32 << 20
+_BLOCK = 4 << 20
 _HEAD = 2 << 20
 _SAMPLE = 1 << 14
 
@@ -82,7 +82,7 @@ def _count_lines(name: str, opener: Opener) -> int:
     """The number of lines, stopping as soon as the file is too large."""
     size, feeds, returns, last = 0, 0, 0, b""
     with opener() as stream:
-        while block := stream.read(_BLOCK // 4):
+        while block := stream.read(_BLOCK):
             size += len(block)
             feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             returns += 0 if feeds else block.count(b"\r")
