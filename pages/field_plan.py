@@ -1,77 +1,84 @@
-"""Field plan: which wells get the visits, in what trips, and what they should find."""
+"""Field plan: which wells get the visits, in what trips, what they should find, and what they found."""
 
 import streamlit as st
 
-from leakcore.campaign import plan_records, records, sheet
+from leakcore.campaign import sheet
+from leakcore.campaign.plan_records import DRAFT, Proposal, SavedPlan
+from leakcore.errors import LeakcoreError
+from leakcore.ui.campaign import saved_plans
 from leakcore.ui.campaign.plan import (
-    current_plan,
-    plan_controls,
     plan_download,
-    reopened_plan,
     show_cautions,
     show_list,
     show_map,
     show_picked,
+    show_progress,
     show_yield,
 )
+from leakcore.ui.campaign.rules import current_proposal, order_form, plan_controls
 from leakcore.ui.map import viewport
 from leakcore.ui.map.selection import selection
 from leakcore.ui.wells.ranking import current_wells_run
 from leakcore.ui.widgets import text
-from leakcore.ui.widgets.session import pick_run, workspace
-from leakcore.ui.widgets.toolbar import current_filter, passing
+from leakcore.ui.widgets.session import pick_run
+from leakcore.ui.widgets.toolbar import current_filter
 from leakcore.workflows.lists import Filter
-
-ALL_WELLS, NEW = "All wells", "new"
+from leakcore.workflows.plans import ALL_WELLS, status_of
 
 run = current_wells_run()
-saved = {plan.created: plan for plan in plan_records.saved_plans(run)}
 with st.container(horizontal=True, vertical_alignment="center"):
-    text.heading("Field plan", synthetic=run.synthetic)
-    opened = bool(saved) and st.selectbox(
-        "Plan",
-        [NEW, *saved],
-        format_func=lambda created: f"Saved {saved[created].label}" if created in saved else "New plan",
-        key=f"plan.opened.{run.id}",
-        label_visibility="collapsed",
-        width=300,
-    )
-    pick_run("wells", "plan.run")
+    title = st.container(width="stretch")
+    opened, draft = saved_plans.pick_plan(), saved_plans.being_chosen()
+    saved = None if draft else opened
+    with title:
+        text.heading("Field plan", synthetic=saved.register.synthetic if saved else run.synthetic)
+    if saved is None:
+        pick_run("wells", "plan.run")
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    if opened in saved:
-        plan, scope = reopened_plan(run, saved[opened]), saved[opened].scope
-        if saved[opened].gave(plan):
-            st.caption("Made again from its record. Later results and settings do not change it.")
-        else:
-            text.warning(
-                f"This version of leakcore gives another list. Saved: {', '.join(saved[opened].well_ids)}"
-            )
+bar, notices = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+with notices:
+    saved_plans.show_refusal()
+    if draft:
+        text.info(f'You are choosing the wells of "{draft.name}" again. Its present list is from: {draft.scope}.')
+shown: Proposal | SavedPlan
+with bar:
+    if saved:
+        shown = saved
+        st.caption(text.plain(status_of(saved)), width="stretch")
+        saved_plans.plan_actions(saved, run)
     else:
-        ledger = records.open_ledger(workspace(), run.synthetic)
-        controls = plan_controls(run, ledger.results)
-        among = current_filter(run).without_score()
-        if among.conditions and not st.toggle(
-            "Map's filters", True, key="plan.scope", help=text.plain(among)
-        ):
+        controls, among = plan_controls(run), current_filter(run).without_score()
+        if among.conditions and not st.toggle("Map's filters", True, key="plan.scope", help=text.plain(among)):
             among = Filter()
-        plan, scope = current_plan(run, controls, among, ledger.tested), str(among) or ALL_WELLS
+        try:
+            shown = current_proposal(run, controls, among)
+        except LeakcoreError as error:
+            with notices:
+                text.error(f"{error}\nChange the rules above, or the filters on the Wells page.")
+                saved_plans.show_all_plans()
+            st.stop()
         st.space("stretch")
-        if st.button("Save", icon=":material/bookmark:", help="Keep this plan, to reopen it as it is now."):
-            plan_records.save_plan(workspace(), run, plan, passing(run, among), ledger.tested, scope)
-            st.toast("Plan saved with its run.")
-            st.rerun()
-    plan_download(plan, run, scope)
+        saved_plans.proposal_actions(shown)
+    plan_download(shown)
 
-text.caption(sheet.headline(plan) + ("" if scope == ALL_WELLS else f" Filters: {scope}."))
+plan, progress = shown.plan, saved.progress() if saved else None
+text.caption(sheet.headline(plan) + ("" if shown.scope == ALL_WELLS else f" Filters: {shown.scope}."))
 show_cautions(plan)
-picked, height = selection("plan", run.id), viewport.fitted_height(460)
+picked = selection("plan", f"{saved.id} {saved.revision}" if saved else run.id)
+height = viewport.fitted_height(460)
 left, right = st.columns([3, 2])
 with left:
-    show_map(plan, picked, height)
+    show_map(plan, progress, picked, height)
 with right:
     if picked.row in plan.wells.index:
-        show_picked(plan, run, picked, editable=opened not in saved)
+        with show_picked(plan, progress, picked):
+            if saved:
+                saved_plans.removal_button(saved, plan.wells["visit"][picked.row])
+            else:
+                order_form(run, plan.wells["well_id"][picked.row], "plan.picked")
+    elif progress and progress.to_do < len(plan.wells):
+        show_progress(progress)
     else:
-        show_yield(plan, run, height)
-show_list(plan, picked)
+        show_yield(plan, saved_plans.run_of(saved) if saved else run, height)
+show_list(plan, progress, picked)
+saved_plans.show_all_plans()

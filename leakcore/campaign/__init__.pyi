@@ -1,6 +1,6 @@
 from .expected_finds import Finds, Outlook
 from .plan import Plan, make_plan
-from .plan_records import plan_from_files, save_plan, saved_plans
+from .plan_records import save_plan, saved_plans
 from .records import open_ledger, record_results, retrain_and_score
 from .results import Ledger, hit_rates, leak_rates, matched, measured_leak_rates, read_results
 from .retraining import compare_runs, retrain, training_set
@@ -23,7 +23,6 @@ __all__ = [
     "matched",
     "measured_leak_rates",
     "open_ledger",
-    "plan_from_files",
     "read_results",
     "read_scored_samples",
     "read_scores",

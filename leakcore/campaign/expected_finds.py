@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from leakcore.campaign.settings import LeakRate
+from leakcore.wells.ages import age_years
 from leakcore.wells.splits import IF_IT_LEAKS
 
 LEVEL = 0.9
 PLAN, OLDEST_FIRST, RANDOM = "This plan", "Oldest first", "Random"
 FINDS, PER_100_LEAKING = "serious leaks", "serious per 100 leaking wells"
 _BUDGETS = 30
+_NUMBERS = ["calibrated_probability", "calibrated_se"]
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,30 @@ def serious_per_100(probability: np.ndarray, error: np.ndarray) -> Finds:
     return Finds(float(mean), float(max(mean - half, 0)), float(min(mean + half, 100)))
 
 
-def outlook(
-    queue: pd.DataFrame, visits: int, pool: pd.DataFrame, meaning: str, leak_rate: LeakRate | None
-) -> Outlook:
-    """The yield of the first `visits` wells of `queue`, and of as many taken otherwise from `pool`."""
-    as_rate = meaning == IF_IT_LEAKS and leak_rate is None
-    known = queue["calibrated_probability"].notna().to_numpy()
+def alternatives(reserve: pd.DataFrame, pool: pd.DataFrame, most: int) -> pd.DataFrame:
+    """The probabilities of up to `most` wells for each `choice`: all that an outlook needs of the pool.
+
+    `reserve` holds the wells that more visits would go to. The one row for `RANDOM` is the pool's mean.
+    """
+    lists = {PLAN: reserve}
     pool = pool[pool["calibrated_probability"].notna()]
-    lists = {PLAN: _numbers(queue[known])}
     if len(pool):
-        if pool["age_months"].notna().any():
-            # Wells of one age are taken by ID: left in rank order, they would borrow the model's skill.
-            aged = pool.nlargest(len(queue), "age_months", keep="all")
-            oldest = aged.sort_values(["age_months", "well_id"], ascending=[False, True])
-            lists[OLDEST_FIRST] = _numbers(oldest)
-        lists[RANDOM] = np.repeat(_numbers(pool).mean(axis=1, keepdims=True), len(queue), axis=1)
+        aged = pool.assign(age=age_years(pool)).dropna(subset="age").nlargest(most, "age", keep="all")
+        # Wells of one age are taken by ID: left in rank order, they would borrow the model's skill.
+        lists[OLDEST_FIRST] = aged.sort_values(["age", "well_id"], ascending=[False, True])[:most]
+        lists[RANDOM] = pd.DataFrame([_numbers(pool).mean(axis=1)], columns=_NUMBERS)
+    parts = [wells[_NUMBERS].astype(float).assign(choice=choice) for choice, wells in lists.items()]
+    return pd.concat(parts, ignore_index=True)
+
+
+def outlook(wells: pd.DataFrame, others: pd.DataFrame, meaning: str, leak_rate: LeakRate | None) -> Outlook:
+    """The yield of the planned `wells`, and of as many chosen in the other ways that `alternatives` gave."""
+    as_rate, visits = meaning == IF_IT_LEAKS and leak_rate is None, len(wells)
+    queue = pd.concat([wells[_NUMBERS].astype(float), others.loc[others["choice"] == PLAN, _NUMBERS]])
+    known = queue["calibrated_probability"].notna().to_numpy()
+    lists = {PLAN: _numbers(queue[known])}
+    for choice, copies in ((OLDEST_FIRST, 1), (RANDOM, len(queue))):
+        lists[choice] = np.repeat(_numbers(others[others["choice"] == choice]), copies, axis=1)
 
     def estimate(numbers: np.ndarray) -> Finds:
         if as_rate:
@@ -117,4 +128,4 @@ def outlook(
 
 
 def _numbers(wells: pd.DataFrame) -> np.ndarray:
-    return np.nan_to_num(wells[["calibrated_probability", "calibrated_se"]].to_numpy(float).T)
+    return np.nan_to_num(wells[_NUMBERS].to_numpy(float).T)

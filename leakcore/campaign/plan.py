@@ -1,24 +1,18 @@
 """From scored wells and a budget to the list that crews take out."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from leakcore.campaign.expected_finds import Outlook, outlook
+from leakcore.campaign.expected_finds import Outlook, alternatives, outlook
+from leakcore.campaign.near_water import anomalous_samples, near_water
 from leakcore.campaign.scores import is_synthetic, ranked
-from leakcore.campaign.selection import (
-    MUST_VISIT,
-    Pool,
-    anomalous_samples,
-    choose,
-    keys_in,
-    near_water,
-    pool_of,
-)
-from leakcore.campaign.settings import PlanSettings
-from leakcore.campaign.trips import group_into_trips
+from leakcore.campaign.selection import MUST_VISIT, NO_HISTORY, FieldHistory, Pool, choose, keys_in, pool_of
+from leakcore.campaign.settings import PlanSettings, check_reasons
+from leakcore.campaign.trips import group_into_trips, keep_trips
 from leakcore.errors import LeakcoreError
 from leakcore.tables.columns import keyword
 from leakcore.tables.reading import listed
@@ -31,9 +25,9 @@ COLUMNS = (
     *("balanced_probability", "calibrated_probability", "probability_of", "reasons", "note", "model"),
     "synthetic",
 )
-_FOR_OUTLOOK = ["calibrated_probability", "calibrated_se", "age_months", "well_id"]
+_FOR_OUTLOOK = ["calibrated_probability", "calibrated_se", "age_months", "spud_date", "well_id"]
 _LOOK_AHEAD = 2.5
-_SCORES = ["balanced_probability", "calibrated_probability", "p25", "median", "p75"]
+_SCORES = ["balanced_probability", "calibrated_probability", "p25", "median", "p75", "priority"]
 _FEWEST_TO_TELL = 5
 """Fewer wells than this can lie next to one another in the ranking by chance."""
 
@@ -44,7 +38,8 @@ class Plan:
 
     wells: pd.DataFrame
     settings: PlanSettings
-    outlook: Outlook
+    alternatives: pd.DataFrame
+    """What other ways to choose would have taken: see `expected_finds.alternatives`."""
     meaning: str
     """What the probabilities are of."""
     candidates: int
@@ -54,6 +49,13 @@ class Plan:
     synthetic: bool
     from_cut_list: bool
     """Whether the scores held only the wells above a threshold."""
+    by_priority: bool = False
+    """Whether `rank` follows a priority, which is a policy and not a probability."""
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        """What the visits should find."""
+        return outlook(self.wells, self.alternatives, self.meaning, self.settings.leak_rate)
 
 
 def make_plan(
@@ -63,19 +65,23 @@ def make_plan(
     keep: np.ndarray | None = None,
     tested: Collection[str] = (),
     water: pd.DataFrame | None = None,
+    history: FieldHistory = NO_HISTORY,
 ) -> Plan:
     """Choose the wells to visit, group them into trips, and estimate what they will find.
 
     Parameters
     ----------
     scores : pandas.DataFrame
-        Scored wells. One with a `label` counts as tested, unless all have one.
+        Wells ranked by a model or a priority. One with a `label` counts as tested, unless all have one.
     settings : PlanSettings
     keep : numpy.ndarray of bool, optional
         The rows to choose among. With an audit, it must not be a threshold on the score or a set of tiers.
     tested : collection of str, optional
         The `well_key` of each well with a field result.
     water : pandas.DataFrame, optional
+        Scored samples.
+    history : FieldHistory, optional
+        What a register adds. `workflows.plans.propose` gives it, and `tested`, from a workspace.
 
     Examples
     --------
@@ -85,44 +91,134 @@ def make_plan(
     """
     if settings.audit_share:
         _check_audit_is_fair(scores, keep)
-    return plan_visits(scores, settings, keep, tested, water)
-
-
-def plan_visits(
-    scores: pd.DataFrame,
-    settings: PlanSettings,
-    keep: np.ndarray | None,
-    tested: Collection[str],
-    water: pd.DataFrame | None,
-) -> Plan:
-    """`make_plan` for rules that were accepted when they were first given."""
     table, order = ranked(scores)
-    meaning = _meaning(table)
     samples = _samples(water, table, settings)
-    labelled = table["label"].notna()
-    tested = [*tested, *(() if labelled.all() else table["well_key"][labelled])]
-    pool = pool_of(table, settings, np.ones(len(table), bool) if keep is None else keep[order], tested)
+    pool = _pool(table, order, settings, keep, tested, history)
     sites = pd.Series(dtype=int)
     if samples is not None and settings.water_visits:
         sites = near_water(table, samples, settings.water_km)["site"]
     choice = choose(table, pool, settings, sites)
     if choice.because.empty:
         raise LeakcoreError(_nothing_left(pool))
-    rows = choice.because.index.to_numpy()
-    wells = _described(table, choice.because, settings, samples)
-    queue = np.append(rows, choice.reserve[: int(len(rows) * (_LOOK_AHEAD - 1))])
-    numbers = table[_FOR_OUTLOOK]
+    because = choice.because
+    if (must := because == MUST_VISIT).any():
+        reasons = dict(zip(keys_in(table, settings.must_visit), settings.must_visit.values(), strict=True))
+        keys = table["well_key"].take(because.index).astype("str")
+        because = because.mask(must, f"{MUST_VISIT}: " + keys.map(reasons))
+    plan = _plan(table, scores.index[order], because, choice.reserve, pool, settings, samples)
+    return with_earlier_results(plan, history.latest)
+
+
+def plan_of_visits(
+    scores: pd.DataFrame,
+    visits: pd.DataFrame,
+    settings: PlanSettings,
+    keep: np.ndarray,
+    tested: Collection[str],
+    samples: pd.DataFrame | None,
+) -> Plan:
+    """The plan whose `visits` are settled: each `well_id`, in order, with its `chosen_because`."""
+    if len(keep) != len(scores):
+        raise LeakcoreError(f"This plan was made from {len(keep):,} scored wells, not {len(scores):,}.")
+    table, order = ranked(scores)
+    pool = _pool(table, order, replace(settings, must_visit={}), keep, tested, NO_HISTORY)
+    # Where rows share an ID, those that were open to choice come first.
+    rows = pd.unique(np.append(pool.all, np.arange(len(table))))
+    found = _numbered(table["well_id"].take(rows)).get_indexer(_numbered(visits["well_id"]))
+    if (found < 0).any():
+        raise LeakcoreError(f"These scores lack the planned {listed(visits['well_id'][found < 0].tolist())}.")
+    because = pd.Series(visits["chosen_because"].to_numpy(), rows[found], "str")
+    reserve = pool.open[~np.isin(pool.open, because.index)]
+    outside = because.index.difference(pd.Index(pool.open)).to_numpy(int)
+    return _plan(table, scores.index[order], because, reserve, replace(pool, must=outside), settings, samples)
+
+
+def _numbered(ids: pd.Series) -> pd.MultiIndex:
+    ids = ids.astype("str").fillna("")
+    return pd.MultiIndex.from_arrays([ids, ids.groupby(ids.to_numpy()).cumcount()])
+
+
+def _pool(
+    table: pd.DataFrame,
+    order: np.ndarray,
+    settings: PlanSettings,
+    keep: np.ndarray | None,
+    tested: Collection[str],
+    history: FieldHistory,
+) -> Pool:
+    labelled = table["label"].notna()
+    tested = [*tested, *(() if labelled.all() else table["well_key"][labelled])]
+    kept = np.ones(len(table), bool) if keep is None else np.asarray(keep, bool)[order]
+    return pool_of(table, settings, kept, tested, history)
+
+
+def _plan(
+    table: pd.DataFrame,
+    index: pd.Index,
+    because: pd.Series,
+    reserve: np.ndarray,
+    pool: Pool,
+    settings: PlanSettings,
+    samples: pd.DataFrame | None,
+) -> Plan:
+    wells = _described(table.take(because.index), because, settings, samples)
+    numbers, most = table.filter(_FOR_OUTLOOK), int(len(wells) * _LOOK_AHEAD)
     return Plan(
-        wells.set_axis(scores.index[order[rows]]),
+        wells.assign(**group_into_trips(wells, settings.trip_size)).set_axis(index[because.index]),
         settings,
-        outlook(numbers.take(queue), len(rows), numbers.take(pool.all), meaning, settings.leak_rate),
-        meaning,
+        alternatives(numbers.take(reserve[: most - len(wells)]), numbers.take(pool.all), most),
+        _meaning(table),
         len(pool.all),
         pool.left_out,
         samples,
         is_synthetic(table),
         "cut_at" in table,
+        bool(_follows_priority(table)),
     )
+
+
+def with_earlier_results(plan: Plan, latest: pd.DataFrame) -> Plan:
+    """Show each well's last `result` and `test_date`, from a table of them by `well_key`."""
+    last = latest.reindex(plan.wells["well_key"].astype("str")).set_axis(plan.wells.index)
+    label = last["result"].astype("str").fillna(plan.wells["label"].astype("str"))
+    dates = pd.to_datetime(last["test_date"]).astype("datetime64[s]")
+    return replace(plan, wells=plan.wells.assign(label=label, earlier_date=dates))
+
+
+def without_visits(plan: Plan, visits: Collection[int]) -> Plan:
+    """Strike off the visits with these numbers. The others keep their numbers and trips."""
+    gone = plan.wells["visit"].isin(visits)
+    if gone.all():
+        raise LeakcoreError("A plan needs at least one visit. Delete the plan instead.")
+    return _edited(plan, plan.wells[~gone])
+
+
+def with_visit(plan: Plan, scores: pd.DataFrame, well_id: str, reason: str, latest: pd.DataFrame) -> Plan:
+    """Add one of the scored wells as the last visit, in a trip of its own."""
+    check_reasons({well_id: reason})
+    key = keys_in(scores, [well_id]).iloc[0]
+    if plan.wells["well_key"].eq(key).any():
+        raise LeakcoreError(f"{well_id} is already in this plan.")
+    row = ranked(scores[scores["well_key"] == key])[0][:1]
+    because = pd.Series([f"{MUST_VISIT}: {reason}"])
+    well = _described(row, because, plan.settings, plan.water).assign(visit=plan.wells["visit"].max() + 1)
+    if not set(well["model"].dropna()) <= set(plan.wells["model"].dropna()):
+        # Another model's numbers cannot be added to this plan's.
+        well = well.drop(columns=["rank", "tier", "model", "probability_of", *_SCORES], errors="ignore")
+    well = with_earlier_results(replace(plan, wells=well), latest).wells.dropna(axis="columns", how="all")
+    both = pd.concat([plan.wells, well.filter(plan.wells.columns)], ignore_index=True)
+    return _edited(plan, both)
+
+
+def _edited(plan: Plan, wells: pd.DataFrame) -> Plan:
+    budget = max(plan.settings.visits + len(wells) - len(plan.wells), 1)
+    settings = replace(plan.settings, visits=budget, water_visits=min(plan.settings.water_visits, budget))
+    return replace(plan, wells=wells.assign(**keep_trips(wells, settings.trip_size)), settings=settings)
+
+
+def _follows_priority(table: pd.DataFrame) -> bool:
+    """A model's scores can carry a column of the user's own that is also called priority."""
+    return "priority" in table and (table["balanced_probability"].isna().all() or "model_rank" in table)
 
 
 def _check_audit_is_fair(scores: pd.DataFrame, keep: np.ndarray | None) -> None:
@@ -147,7 +243,7 @@ def _follows_score(scores: pd.DataFrame, keep: np.ndarray) -> bool:
         if inside.any() and not (inside.all() or keep[~inside].any()):
             scores, keep = scores.filter(_SCORES)[inside], keep[inside]
     for name in scores.columns.intersection(_SCORES):
-        values = scores[name].to_numpy(float, na_value=np.nan)
+        values = pd.to_numeric(scores[name], errors="coerce").to_numpy(float, na_value=np.nan)
         kept, others = values[keep & ~np.isnan(values)], values[~keep & ~np.isnan(values)]
         if len(kept) < _FEWEST_TO_TELL or not len(others):
             continue
@@ -186,20 +282,16 @@ def _nothing_left(pool: Pool) -> str:
 
 
 def _described(
-    table: pd.DataFrame, because: pd.Series, settings: PlanSettings, samples: pd.DataFrame | None
+    wells: pd.DataFrame, because: pd.Series, settings: PlanSettings, samples: pd.DataFrame | None
 ) -> pd.DataFrame:
-    """The chosen rows with the plan's own columns in front."""
-    wells, must = table.take(because.index), because == MUST_VISIT
-    if must.any():
-        reasons = dict(zip(keys_in(table, settings.must_visit), settings.must_visit.values(), strict=True))
-        because = because.mask(must, f"{MUST_VISIT}: " + wells["well_key"].map(reasons))
+    """The chosen rows with the plan's own columns in front, and as yet in no trip."""
     marks = pd.Series(index=wells.index, dtype="str")
     if samples is not None:
         near = near_water(wells, samples, settings.water_km)
         marks[near.index] = [
             f"{km:.1f} km from sample {name}" for name, km in near[["sample_id", "km"]].values
         ]
-    added = group_into_trips(wells, settings.trip_size).assign(
+    added = pd.DataFrame(np.nan, wells.index, ["trip", "stop", "leg_km"]).assign(
         visit=np.arange(len(wells)) + 1,
         chosen_because=because,
         near_water=marks,

@@ -1,86 +1,299 @@
-"""Plans and standing orders in the workspace, and plans straight from files."""
+"""Plans in the register. Each holds its own list, so that no later run, model or version changes it."""
 
 import base64
+import hashlib
+import secrets
 import zlib
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import sqlalchemy as sa
 
-from leakcore.campaign.plan import Plan, make_plan, plan_visits
-from leakcore.campaign.records import kept_apart
-from leakcore.campaign.results import Ledger, matched, measured_leak_rates, read_results
-from leakcore.campaign.scores import (
-    NUMBERS,
-    exported_cells,
-    is_synthetic,
-    ranked,
-    read_scored_samples,
-    typed_table,
-)
-from leakcore.campaign.selection import SAMPLE_COLUMNS
-from leakcore.campaign.settings import PlanSettings, check_reasons
-from leakcore.campaign.sheet import headline
+from leakcore.campaign.outcomes import PlanProgress, outcomes
+from leakcore.campaign.plan import Plan, plan_of_visits
+from leakcore.campaign.settings import PlanSettings
+from leakcore.campaign.trips import keep_trips
 from leakcore.errors import LeakcoreError
-from leakcore.store.saved import SavedRecord, attachment_file
-from leakcore.store.serialization import opening, read_json, to_json
+from leakcore.store.register import Register
+from leakcore.store.register import plans as stored
+from leakcore.store.saved import SavedRecord
+from leakcore.store.serialization import from_plain, to_plain
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import ReadOptions
-from leakcore.wells.reading.identifiers import well_keys
-from leakcore.wells.splits import SERIOUS_LEAK
+from leakcore.tables.reading import counted, listed
+from leakcore.wells.history import history
 
-_PLANS = "plans.json"
+DRAFT, ISSUED, CLOSED = "draft", "issued", "closed"
+MAX_NAME_LENGTH = 80
+_WELL = "well"
+_TABLES = ("wells", "alternatives", "water")
+_FACTS = ("meaning", "candidates", "left_out", "synthetic", "from_cut_list", "by_priority")
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """A plan that is not kept yet, with what it was chosen among and where its scores came from."""
+
+    plan: Plan
+    keep: np.ndarray
+    withheld: Collection[str]
+    """The keys of the wells that were not open to choice."""
+    scope: str
+    """The filters and area, in words."""
+    source: Mapping[str, str] = field(default_factory=dict)
+    run_id: str | None = None
 
 
 @dataclass(frozen=True)
 class SavedPlan:
-    """All that a plan was made from, as it stood then, and the `well_ids` that it gave."""
+    """A plan as it stood at one `revision`. Times are in UTC, and `status` is draft, issued or closed."""
 
-    created: str
-    headline: str
-    scope: str
-    """The filters and area, in words."""
-    settings: dict[str, Any]
-    keep: str
-    """One bit for each row of the run, compressed."""
-    tested: list[str]
-    water: dict[str, list[Any]] | None
-    well_ids: list[str]
+    register: Register = field(repr=False, compare=False)
+    id: str
+    name: str
+    status: str
+    revision: int
+    run_id: str | None
+    contents: Mapping[str, Any] = field(repr=False)
+    owner: str
+    created: datetime
+    changed_by: str
+    changed: datetime
+    issued: datetime | None
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The visits, rules and forecast, as they were saved."""
+        tables = {name: self._table(name) for name in _TABLES}
+        return Plan(settings=self.settings, **tables, **{name: self.contents[name] for name in _FACTS})
+
+    @property
+    def settings(self) -> PlanSettings:
+        return from_plain(PlanSettings, self.contents["settings"])
+
+    @property
+    def scope(self) -> str:
+        """The filters and area, in words."""
+        return self.contents["scope"]
+
+    @property
+    def source(self) -> dict[str, str]:
+        """Where its scores came from."""
+        return self.contents["source"]
+
+    @property
+    def well_ids(self) -> list[str]:
+        return _ids(self.plan)
 
     @property
     def label(self) -> str:
-        """What tells this plan from the run's others."""
-        when = datetime.fromisoformat(self.created).astimezone()
-        return f"{when:%Y-%m-%d %H:%M:%S} · {self.headline.partition(' (')[0]}"
+        """What tells this plan from the others."""
+        return f"{self.name} · {self.status} · {counted(self.contents['visits'], 'visit')}"
+
+    def progress(self) -> PlanProgress:
+        """What has come of each visit so far."""
+        asked = _visits(self.register, stored.plans.c.id == self.id).set_index("visit")
+        asked = asked.reindex(self.plan.wells["visit"]).set_axis(self.plan.wells.index)
+        return PlanProgress(self.plan, outcomes(history(self.register), asked))
+
+    def repeat(self, scores: pd.DataFrame) -> Plan:
+        """The same visits and trips with these `scores` of its wells, such as a retrained model's."""
+        wells, keep = self.plan.wells, self._table("keep")["keep"].to_numpy()
+        withheld = self._table("withheld")["well_key"].tolist()
+        again = plan_of_visits(scores, wells, self.settings, keep, withheld, self.plan.water)
+        own = wells.filter(["visit", "trip", "stop", "leg_km", "label", "earlier_date"])
+        return replace(
+            again, wells=again.wells.assign(**own.set_axis(again.wells.index)), left_out=self.plan.left_out
+        )
 
     def gave(self, plan: Plan) -> bool:
         """Whether `plan` lists the wells that were saved, in their order."""
         return _ids(plan) == self.well_ids
 
-    def repeat(self, scores: pd.DataFrame) -> Plan:
-        """Make the plan again from its run's scores. Later results and water runs do not change it."""
-        bits = np.frombuffer(zlib.decompress(base64.b64decode(self.keep)), np.uint8)
-        return plan_visits(
-            scores,
-            PlanSettings.from_record(self.settings),
-            keep=np.unpackbits(bits, count=len(scores)).astype(bool),
-            tested=self.tested,
-            water=None if self.water is None else pd.DataFrame(self.water),
-        )
+    def _table(self, name: str) -> Any:
+        checksum = self.contents["tables"][name]
+        return checksum and self.register.tables.get(checksum)
 
 
 def _ids(plan: Plan) -> list[str]:
     return plan.wells["well_id"].astype("str").fillna("").tolist()
 
 
+def plans(register: Register, *conditions: sa.ColumnElement[bool]) -> list[SavedPlan]:
+    """The register's plans, newest first."""
+    found = register.rows(sa.select(stored.plans).where(*conditions).order_by(stored.plans.c.time.desc()))
+    names = {"user": "owner", "time": "created"}
+    return [
+        SavedPlan(register, **{names.get(name, name): _in_utc(value) for name, value in row._asdict().items()})
+        for row in found
+    ]
+
+
+def _in_utc(value: Any) -> Any:
+    return value.replace(tzinfo=UTC) if isinstance(value, datetime) else value
+
+
+def plan_by_id(register: Register, plan_id: str) -> SavedPlan | None:
+    return next(iter(plans(register, stored.plans.c.id == plan_id)), None)
+
+
+def plans_of_well(register: Register, well_key: str) -> list[SavedPlan]:
+    """The plans that list a well, newest first."""
+    visits = stored.plan_visits.c
+    holding = sa.select(visits.plan_id).where(visits.key == well_key, visits.visit_type == _WELL)
+    return plans(register, stored.plans.c.id.in_(holding))
+
+
+def reserved(register: Register) -> set[str]:
+    """The keys of the wells that crews have yet to visit for an issued plan."""
+    return set(_waiting(register)["key"])
+
+
+def _visits(register: Register, *conditions: sa.ColumnElement[bool]) -> pd.DataFrame:
+    chosen = sa.select(stored.plan_visits, stored.plans.c.name).join(stored.plans)
+    return register.query(chosen.where(stored.plan_visits.c.visit_type == _WELL, *conditions))
+
+
+def _waiting(register: Register) -> pd.DataFrame:
+    asked = _visits(register, stored.plans.c.status == ISSUED).dropna(subset="key")
+    return asked[outcomes(history(register), asked)["result"].isna()] if len(asked) else asked
+
+
+def contents_of(register: Register, proposal: Proposal) -> dict[str, Any]:
+    """Write a proposal's tables, and give the record that names them."""
+    among = {
+        "keep": pd.DataFrame({"keep": np.asarray(proposal.keep, bool)}),
+        "withheld": pd.DataFrame({"well_key": sorted(proposal.withheld)}, dtype="str"),
+    }
+    tables = {name: register.tables.put(table) for name, table in among.items()}
+    origin = {"scope": proposal.scope, "source": dict(proposal.source), "tables": tables}
+    return with_plan(register, origin, proposal.plan)
+
+
+def with_plan(register: Register, contents: Mapping[str, Any], plan: Plan) -> dict[str, Any]:
+    """A record with this list in place of its own."""
+    tables = {name: getattr(plan, name) for name in _TABLES}
+    checksums = {name: None if rows is None else register.tables.put(_plain(rows)) for name, rows in tables.items()}
+    facts = {name: getattr(plan, name) for name in _FACTS} | {"settings": plan.settings, "visits": len(plan.wells)}
+    return {**contents, **to_plain(facts), "tables": contents["tables"] | checksums}
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    """Otherwise every category of the scored table, such as its licensees, would be kept with each plan."""
+    loose = [name for name, kind in table.dtypes.items() if kind.name in ("category", "object")]
+    return table.astype(dict.fromkeys(loose, "str"))
+
+
+def add_plan(
+    register: Register,
+    contents: Mapping[str, Any],
+    name: str = "",
+    run_id: str | None = None,
+    created: datetime | None = None,
+) -> SavedPlan:
+    """Keep a new draft. Without a name it gets the next free "Plan N"."""
+    plan_id, stamp = secrets.token_hex(4), register.stamp()
+    stamp["time"] = created or stamp["time"]
+    with register.transaction() as connection:
+        name = checked_name(register, name or free_name(register, "Plan"))
+        row = {"id": plan_id, "name": name, "status": DRAFT, "revision": 1, "run_id": run_id, "contents": contents}
+        connection.execute(
+            sa.insert(stored.plans), row | stamp | {"changed_by": stamp["user"], "changed": stamp["time"]}
+        )
+        register.log("saved a plan", name)
+        return _indexed(register, plan_id, stamp["time"])
+
+
+def free_name(register: Register, stem: str) -> str:
+    """The stem with the first number that no plan has."""
+    taken = {each.name.casefold() for each in plans(register)}
+    names = (f"{stem[: MAX_NAME_LENGTH - 6]} {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name.casefold() not in taken)
+
+
+def checked_name(register: Register, name: str, own_id: str | None = None) -> str:
+    """A name that is fit for a plan, and that no other has."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise LeakcoreError(f"A plan's name has from 1 to {MAX_NAME_LENGTH} characters.")
+    if any(each.name.casefold() == name.casefold() and each.id != own_id for each in plans(register)):
+        raise LeakcoreError(f'Another plan is called "{name}". Choose another name.')
+    return name
+
+
+def change_plan(register: Register, seen: SavedPlan, action: str, **values: Any) -> SavedPlan:
+    """Set a plan's columns, unless it has changed since it was `seen`. No two issued plans await one well."""
+    stamp = register.stamp()
+    values |= {"revision": seen.revision + 1, "changed_by": stamp["user"], "changed": stamp["time"]}
+    with _unchanged(register, seen) as connection:
+        connection.execute(sa.update(stored.plans).where(stored.plans.c.id == seen.id).values(values))
+        register.log(action, values.get("name", seen.name))
+        saved = _indexed(register, seen.id, stamp["time"])
+        if saved.status == ISSUED:
+            _check_unreserved(register, saved)
+        return saved
+
+
+def remove_plan(register: Register, seen: SavedPlan) -> None:
+    with _unchanged(register, seen) as connection:
+        connection.execute(sa.delete(stored.plans).where(stored.plans.c.id == seen.id))
+        register.log("deleted a plan", seen.name)
+
+
+@contextmanager
+def _unchanged(register: Register, seen: SavedPlan) -> Iterator[sa.Connection]:
+    with register.transaction() as connection:
+        now = plan_by_id(register, seen.id)
+        if now is None:
+            raise LeakcoreError(f'The plan "{seen.name}" has been deleted, so nothing was saved.')
+        if now.revision != seen.revision:
+            raise LeakcoreError(
+                f'{now.changed_by} changed the plan "{now.name}" at {now.changed.astimezone():%H:%M:%S}, after '
+                "you opened it, so nothing was saved. Look at it again."
+            )
+        yield connection
+
+
+def _indexed(register: Register, plan_id: str, now: datetime) -> SavedPlan:
+    """Bring `plan_visits` into line with the plan's list. A well that stays on it keeps its time."""
+    [saved], table = plans(register, stored.plans.c.id == plan_id), stored.plan_visits
+    with register.transaction() as connection:
+        earlier = connection.execute(
+            sa.delete(table).where(table.c.plan_id == plan_id).returning(table.c.key, table.c.since)
+        )
+        since = {row.key: row.since for row in earlier}
+        visits = saved.plan.wells[["visit", "well_key"]].to_numpy(object, na_value=None)
+        rows = [
+            {"plan_id": plan_id, "visit": visit, "visit_type": _WELL, "key": key, "since": since.get(key, now)}
+            for visit, key in visits
+        ]
+        connection.execute(sa.insert(table), rows)
+    return saved
+
+
+def _check_unreserved(register: Register, saved: SavedPlan) -> None:
+    waiting = _waiting(register)
+    own = waiting["plan_id"] == saved.id
+    shared = waiting[~own & waiting["key"].isin(waiting["key"][own])]
+    if len(shared):
+        wells = saved.plan.wells
+        raise LeakcoreError(
+            f"The issued plan {listed(shared['name'].unique().tolist())} already has "
+            f"{counted(len(shared), 'well')} of this one: "
+            f"{listed(wells['well_id'][wells['well_key'].isin(shared['key'])].tolist())}. "
+            "Take them off one of the plans, or choose this plan's wells again."
+        )
+
+
 def save_plan(
     workspace: Workspace, run: SavedRecord, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str
 ) -> SavedPlan:
-    """Keep a plan with its run. Saving it again changes nothing.
+    """Keep a plan as a draft in the register. Saving it again changes nothing.
 
     Parameters
     ----------
@@ -96,83 +309,24 @@ def save_plan(
     --------
     ``save_plan(workspace, run, plan, keep, [], "all wells")``
     """
-    water = None
-    if plan.water is not None:
-        samples = plan.water[SAMPLE_COLUMNS].astype({"sample_date": "str"}).astype(object)
-        water = {str(name): column.where(column.notna(), None).tolist() for name, column in samples.items()}
-    made: dict[str, Any] = {
-        "headline": headline(plan),
-        "scope": scope,
-        "settings": asdict(plan.settings),
-        "keep": base64.b64encode(zlib.compress(np.packbits(keep).tobytes())).decode(),
-        "tested": sorted(tested),
-        "water": water,
-        "well_ids": _ids(plan),
-    }
-    with workspace.lock():
-        plans = saved_plans(run)
-        for earlier in plans:
-            if earlier == SavedPlan(earlier.created, **made):
-                return earlier
-        plans.insert(0, SavedPlan(datetime.now(UTC).isoformat(), **made))
-        run.attach(_PLANS, to_json({"plans": [vars(each) for each in plans]}))
-    return plans[0]
+    register = workspace.register(run.synthetic)
+    contents = contents_of(register, proposal_of(run, plan, keep, tested, scope))
+    with register.transaction():
+        same = (each for each in plans(register, stored.plans.c.run_id == run.id) if each.contents == contents)
+        return next(same, None) or add_plan(register, contents, run_id=run.id)
+
+
+def proposal_of(run: SavedRecord, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str) -> Proposal:
+    source = {"Run": run.label, "Input file": run.input_name, "Input SHA-256": run.input_sha256}
+    return Proposal(plan, keep, tested, scope, source, run.id)
 
 
 def saved_plans(run: SavedRecord) -> list[SavedPlan]:
-    """A run's plans, newest first.
+    """The plans that were made from a run, newest first.
 
     Examples
     --------
-    ``plan = saved_plans(run)[0].repeat(run.results())``
+    ``write_plan(saved_plans(run)[0].plan, "plan.xlsx")``
     """
-    path = run.folder / attachment_file(_PLANS)
-    with opening(path):
-        return [SavedPlan(**record) for record in read_json(path)["plans"]] if path.exists() else []
-
-
-def standing_orders(workspace: Workspace, synthetic: bool) -> dict[str, dict[str, str]]:
-    """The `must_visit` and `excluded` wells with their reasons, for every run that has them."""
-    return {"must_visit": {}, "excluded": {}} | workspace.read_document(kept_apart("plan-orders", synthetic))
-
-
-def set_order(
-    workspace: Workspace, synthetic: bool, well_id: str, kind: str | None, reason: str = ""
-) -> None:
-    """Make a well a `must_visit` or `excluded`, or neither."""
-    with workspace.lock():
-        orders = standing_orders(workspace, synthetic)
-        [key] = well_keys(pd.Series([well_id]))
-        for name, reasons in orders.items():
-            keys = well_keys(pd.Series(list(reasons), dtype="str"))
-            orders[name] = {
-                well: reasons[well] for well, other in zip(reasons, keys, strict=True) if other != key
-            }
-        if kind:
-            orders[kind][well_id] = reason
-            check_reasons(orders[kind])
-        workspace.write_document(kept_apart("plan-orders", synthetic), orders)
-
-
-def plan_from_files(
-    scores: Path,
-    settings: PlanSettings,
-    results: Sequence[Path] = (),
-    water: Path | None = None,
-    options: ReadOptions | None = None,
-) -> tuple[Plan, dict[str, str]]:
-    """The plan, and what to say of its inputs. `results` give the leak rate if `settings` has none."""
-    cells = exported_cells(scores, options)
-    table, ledger = ranked(typed_table(cells, NUMBERS))[0], Ledger()
-    source = {"Scores file": scores.name, "Scores SHA-256": cells.sha256}
-    for path in results:
-        reading = read_results(path, options, role="results")
-        if reading.synthetic and not is_synthetic(table):
-            raise LeakcoreError(f"{path.name} is synthetic, and must not steer visits to real wells.")
-        ledger, _ = ledger.add(matched(reading, table))
-        source[f"Results in {path.name}"] = f"SHA-256 {reading.sha256}"
-    if results and settings.leak_rate is None and SERIOUS_LEAK not in set(table["probability_of"][:1]):
-        settings = replace(settings, leak_rate=next(iter(measured_leak_rates(ledger.results).values()), None))
-    samples = read_scored_samples(water) if water else None
-    source |= {"Water file": water.name} if water else {}
-    return make_plan(table, settings, tested=ledger.tested, water=samples), source
+    register = Workspace(run.folder.parents[1]).register(run.synthetic)
+    return plans(register, stored.plans.c.run_id == run.id)

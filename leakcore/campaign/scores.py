@@ -32,16 +32,16 @@ TEXTS = (
     *("well_id", "well_key", "well_name", "licence", "licensee", "tier", "location_source", "reasons"),
     *("note", "label", "model", "probability_of"),
 )
-_OTHER_COLUMNS = ("synthetic", "chosen_because", "sample_id", "status", "sample_date")
-_REQUIRED = ("well_id", "rank", "balanced_probability")
+_OTHER_COLUMNS = ("synthetic", "chosen_because", "sample_id", "site_id", "status", "finding", "sample_date")
 
 
 def ranked(scores: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """The table in rank order, indexed by position, with every column that planning reads; and that order."""
-    if missing := [name for name in _REQUIRED if name not in scores]:
+    score = "priority" if "priority" in scores else "balanced_probability"
+    if missing := [name for name in ("well_id", "rank", score) if name not in scores]:
         raise LeakcoreError(
             f"This is not a table of scored wells: it has no {missing[0]} column. "
-            "Score the wells first, with `leakcore wells score`."
+            "Rank the wells first, with `leakcore wells score` or `leakcore wells rank`."
         )
     order = np.argsort(scores["rank"].to_numpy(float, na_value=np.inf), kind="stable")
     table = (scores if (np.diff(order) == 1).all() else scores.take(order)).reset_index(drop=True)
@@ -64,7 +64,14 @@ def is_synthetic(table: pd.DataFrame) -> bool:
 
 def read_scores(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
     """Scored wells, from any format that `leakcore wells score` writes."""
-    return typed_table(exported_cells(source, options), NUMBERS)
+    return typed_scores(exported_cells(source, options))
+
+
+def typed_scores(cells: Cells) -> pd.DataFrame:
+    """Beside a model's scores alone, a column called priority is the user's own, and stays text."""
+    names = set(map(_normalize_header, cells.headers))
+    is_priority = "balanced_probability" not in names or "model_rank" in names
+    return typed_table(cells, {**NUMBERS, "priority": (0.0, 100.0)} if is_priority else NUMBERS)
 
 
 def read_scored_samples(source: Source) -> pd.DataFrame:

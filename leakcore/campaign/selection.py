@@ -1,28 +1,39 @@
 """Which wells get the visits, and why each does."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
-from leakcore.geo.neighbours import neighbours, on_sphere
-from leakcore.randomness import stream
+from leakcore.randomness import subseed
 from leakcore.tables.reading import listed
-from leakcore.water.statuses import LIKELY
-from leakcore.wells.reading.fields import AGES_AT
 from leakcore.wells.reading.identifiers import licence_keys, well_keys
 
 RANK, AUDIT, NEAR_WATER, MUST_VISIT = "rank", "random audit", "near anomalous water", "must visit"
-OUTSIDE_FILTERS, NOT_SCORED = "outside the filters or area", "not scored"
+DUE, UNRANKED = "due for retest", "no ranked well left"
+REASONS = (MUST_VISIT, DUE, NEAR_WATER, RANK, UNRANKED, AUDIT)
+"""Why a well is visited, in the order of a plan's list."""
+OUTSIDE_FILTERS, RESERVED, RETIRED = "outside the filters or area", "in an issued plan", "retired"
 ALREADY_TESTED, EXCLUDED, SAME_WELL = "already tested", "excluded", "other events of a listed well"
-SAMPLE_COLUMNS = ["sample_id", "status", "latitude", "longitude", "sample_date"]
-_PLACE = ["latitude", "longitude"]
-_AGES_COUNT_BACK_FROM = np.datetime64(AGES_AT)
-_DAYS_IN_A_MONTH = 365.25 / 12
+UNREACHED = "not reached at the last visit"
+
+
+@dataclass(frozen=True, eq=False)
+class FieldHistory:
+    """What is known of wells beyond their scores, as collections of `well_key`."""
+
+    reserved: Collection[str] = ()
+    due: Collection[str] = ()
+    unreached: Collection[str] = ()
+    retired: Collection[str] = ()
+    latest: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["result", "test_date"]))
+    """The last `result` and its `test_date`, by `well_key`."""
+
+
+NO_HISTORY = FieldHistory()
 
 
 @dataclass(frozen=True)
@@ -31,12 +42,14 @@ class Pool:
 
     open: np.ndarray
     must: np.ndarray
+    due: np.ndarray
+    """Retests. They are not among the `open` wells, so that the audit stays a sample of untested ones."""
     left_out: dict[str, int]
 
     @property
     def all(self) -> np.ndarray:
-        """The wells that must be visited, then the open ones."""
-        return np.append(self.must, self.open)
+        """The wells that must be visited, the retests, then the open ones."""
+        return np.concatenate([self.must, self.due, self.open])
 
 
 @dataclass(frozen=True)
@@ -47,17 +60,28 @@ class Visits:
     reserve: np.ndarray
 
 
-def pool_of(scores: pd.DataFrame, settings: PlanSettings, keep: np.ndarray, tested: Collection[str]) -> Pool:
-    """Sieve `scores`, which is in rank order. A well that must be visited passes every sieve."""
+def pool_of(
+    scores: pd.DataFrame,
+    settings: PlanSettings,
+    keep: np.ndarray,
+    tested: Collection[str],
+    history: FieldHistory = NO_HISTORY,
+) -> Pool:
+    """Sieve `scores`, which is in rank order. Only another plan's claim keeps a must-visit well out."""
     must, excluded = _named(scores, settings.must_visit), _named(scores, settings.excluded)
     if (must & excluded).any():
         both = listed(scores["well_id"][must & excluded].tolist())
         raise LeakcoreError(f"A well cannot be both a must-visit and excluded: {both}.")
+    reserved, due = _among(scores, history.reserved), _among(scores, history.due)
+    must, retest = must & ~reserved, due & settings.due_retests
     sieves = {
         OUTSIDE_FILTERS: ~keep,
-        NOT_SCORED: scores["balanced_probability"].isna().to_numpy(),
-        ALREADY_TESTED: _among(scores, tested) & settings.skip_tested,
+        RETIRED: _among(scores, history.retired),
+        RESERVED: reserved,
         EXCLUDED: excluded,
+        UNREACHED: _among(scores, history.unreached) & (not settings.retry_unreached),
+        DUE: due & ~retest & settings.skip_tested,
+        ALREADY_TESTED: _among(scores, tested) & ~retest & settings.skip_tested,
     }
     left, left_out = np.ones(len(scores), bool), {}
     for reason, caught in sieves.items():
@@ -67,7 +91,8 @@ def pool_of(scores: pd.DataFrame, settings: PlanSettings, keep: np.ndarray, test
     keys = scores["well_key"].iloc[rows] if len(rows) < len(scores) else scores["well_key"]
     rows = rows[(~keys.duplicated() | keys.isna()).to_numpy()]
     left_out[SAME_WELL] = int(left.sum() - len(rows))
-    return Pool(rows[~must[rows]], rows[must[rows]], {why: n for why, n in left_out.items() if n})
+    others, counts = rows[~must[rows]], {why: count for why, count in left_out.items() if count}
+    return Pool(others[~retest[others]], rows[must[rows]], others[retest[others]], counts)
 
 
 def keys_in(scores: pd.DataFrame, ids: Collection[str]) -> pd.Series:
@@ -119,7 +144,7 @@ def _among(scores: pd.DataFrame, keys: Collection[str]) -> np.ndarray:
 
 
 def choose(scores: pd.DataFrame, pool: Pool, settings: PlanSettings, water_sites: pd.Series) -> Visits:
-    """Spend the visits: on must-visit wells, then the audit, then wells near water, then down the ranking.
+    """Spend the visits: on must-visit wells, the audit, retests, wells near water, then down the ranking.
 
     The audit is drawn before the ranking is looked at, so it is a fair sample of the whole pool. The water
     visits go round the sites, each taking its best-ranked well in turn, so that one site amid many wells
@@ -147,16 +172,27 @@ def choose(scores: pd.DataFrame, pool: Pool, settings: PlanSettings, water_sites
         taken.update(dict.fromkeys(wanted[:count].tolist(), because))
 
     if settings.audit_visits:
-        take(allowed(stream(settings.seed, "audit").permutation(pool.open)), settings.audit_visits, AUDIT)
+        drawn = pool.open[np.argsort(_lots(scores, pool.open, settings.seed))]
+        take(allowed(drawn), settings.audit_visits, AUDIT)
+    take(allowed(pool.due), len(pool.due), DUE)
     if settings.water_visits:
         sites = water_sites[water_sites.index.isin(pool.open) & ~water_sites.index.isin(list(taken))]
         turns = sites.groupby(sites).cumcount().sort_values(kind="stable")
         take(allowed(turns.index.to_numpy()), settings.water_visits, NEAR_WATER)
     ranked, spare = allowed(pool.open), settings.visits - len(taken)
     take(ranked, spare, RANK)
-    order = {MUST_VISIT: 0, NEAR_WATER: 1, RANK: 2, AUDIT: 3}
     because = pd.Series(taken, dtype="str").sort_index()
-    return Visits(because.sort_values(key=lambda why: why.map(order), kind="stable"), ranked[spare:])
+    because = because.mask((because == RANK) & scores["rank"].take(because.index).isna(), UNRANKED)
+    return Visits(because.sort_values(key=lambda why: why.map(REASONS.index), kind="stable"), ranked[spare:])
+
+
+def _lots(scores: pd.DataFrame, rows: np.ndarray, seed: int) -> np.ndarray:
+    """Each well's lot follows from its key and the seed alone, so no other well can change it."""
+    keys = scores["well_key"].take(rows).astype("str")
+    if keys.hasnans:
+        keys = keys.fillna(scores["well_id"].take(rows).astype("str")).fillna(pd.Series(rows, keys.index, "str"))
+    secret = f"{subseed(seed, 'audit'):016}"
+    return pd.util.hash_array(keys.to_numpy(object), hash_key=secret, categorize=False)
 
 
 def _licensees(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
@@ -168,53 +204,3 @@ def _licensees(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
         raise LeakcoreError("These wells name no licensee, so visits cannot be capped for each licensee.")
     plain = pd.Series(names).astype("str").str.casefold().str.replace(r"[\s.,'-]+", "", regex=True)
     return np.append(pd.factorize(plain)[0], -1)[codes]
-
-
-def anomalous_samples(samples: pd.DataFrame) -> pd.DataFrame:
-    """The likely-anomalous rows of a scored water table."""
-    if missing := [name for name in ("sample_id", "status", *_PLACE) if name not in samples]:
-        raise LeakcoreError(
-            f"The water table has no {missing[0]} column. Give scored samples with their locations, "
-            "as `leakcore water score` writes them."
-        )
-    likely = samples[samples["status"] == LIKELY].reindex(columns=SAMPLE_COLUMNS)
-    return likely.astype({"sample_id": "str", "status": "str", "sample_date": "datetime64[s]"})
-
-
-def near_water(wells: pd.DataFrame, samples: pd.DataFrame, radius_km: float) -> pd.DataFrame:
-    """For each well within the radius: its nearest `sample_id`, that sample's `site`, and the `km` to it.
-
-    A sample taken before a well was drilled says nothing about that well, and is passed over.
-    """
-    places = samples[_PLACE].to_numpy(float)
-    wells = wells[["age_months", *_PLACE]][_maybe_near(wells[_PLACE].to_numpy(float), places, radius_km)]
-    # An age is known to the month, so a well gets the benefit of one.
-    days = (wells["age_months"].to_numpy(float) + 1) * _DAYS_IN_A_MONTH
-    drilled = _AGES_COUNT_BACK_FROM - pd.to_timedelta(np.clip(days, -1e5, 1e5), unit="D").to_numpy()
-    dates = _backwards(drilled), _backwards(samples["sample_date"].to_numpy())
-    found = neighbours(wells[_PLACE].to_numpy(float), places, radius_km, dates=dates)
-    near = found.within > 0
-    nearest = found.nearest[near]
-    columns = {
-        "sample_id": samples["sample_id"].array[nearest],
-        "site": samples.groupby(_PLACE).ngroup().to_numpy()[nearest],
-        "km": found.distance_km[near],
-    }
-    return pd.DataFrame(columns, wells.index[near])
-
-
-def _maybe_near(wells: np.ndarray, samples: np.ndarray, radius_km: float) -> np.ndarray:
-    """A quick first sieve: whether a well's cube of space, one radius wide, touches that of a sample."""
-    numbering = np.array([1, 2**21, 2**42])
-    here, there = (
-        np.floor(np.nan_to_num(on_sphere(places)) / radius_km).astype(np.int64) @ numbering
-        for places in (wells, samples)
-    )
-    around = np.array(list(product((-1, 0, 1), repeat=3))) @ numbering
-    return pd.Index(here).isin((there[:, None] + around).ravel())
-
-
-def _backwards(dates: np.ndarray) -> np.ndarray:
-    """Time reversed, so that a search for earlier places finds later ones."""
-    zero = np.datetime64(0, "D")
-    return zero - (dates.astype("datetime64[D]") - zero)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from leakcore.errors import LeakcoreError
 from leakcore.water.proximity import RADIUS_KM
@@ -64,6 +63,10 @@ class PlanSettings:
         How near to likely-anomalous water a well is marked, in km, and how many visits such wells get.
     leak_rate : LeakRate, optional
         Turns "serious, if it leaks" into expected finds.
+    due_retests : bool
+        Whether wells that the register has as due for a retest get visits, before the ranking does.
+    retry_unreached : bool
+        Whether wells that a crew could not reach or find may be chosen again.
 
     Examples
     --------
@@ -82,6 +85,8 @@ class PlanSettings:
     water_visits: int = 0
     leak_rate: LeakRate | None = None
     seed: int = 0
+    due_retests: bool = False
+    retry_unreached: bool = False
 
     def __post_init__(self) -> None:
         ranges = {
@@ -102,11 +107,6 @@ class PlanSettings:
     def audit_visits(self) -> int:
         """Any share above zero gives at least one visit."""
         return max(int(self.visits * self.audit_share + 0.5), 1) if self.audit_share else 0
-
-    @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "PlanSettings":
-        """Undo `dataclasses.asdict`."""
-        return cls(**{**record, "leak_rate": record["leak_rate"] and LeakRate(**record["leak_rate"])})
 
 
 def check_reasons(reasons: Mapping[str, str]) -> None:

@@ -7,30 +7,40 @@ import pandas as pd
 
 from leakcore import __version__
 from leakcore.campaign.expected_finds import FINDS, PLAN
+from leakcore.campaign.outcomes import TO_DO, PlanProgress
 from leakcore.campaign.plan import COLUMNS, Plan
 from leakcore.campaign.scores import exported_cells
-from leakcore.campaign.selection import AUDIT, MUST_VISIT, NEAR_WATER, RANK
+from leakcore.campaign.selection import AUDIT, DUE, MUST_VISIT, NEAR_WATER, RANK, REASONS, UNRANKED
 from leakcore.campaign.trips import TRIP_COST_KM
 from leakcore.errors import LeakcoreError
 from leakcore.tables.formats import Layout
 from leakcore.tables.reading import counted
 from leakcore.tables.writing import write_table
 from leakcore.wells.reading.fields import FROM_UWI, LABELS
+from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND, NOT_TESTED, REPAIRED
 from leakcore.wells.splits import IF_IT_LEAKS
 
 RESULT, TEST_DATE, FIELD_NOTES = "result", "test_date", "field_notes"
+_OTHER_OUTCOMES = (NO_ACCESS, NOT_FOUND, REPAIRED, NOT_TESTED)
+_CREW = "crew"
+_MEASURED = ("flow_rate_m3_d", "pressure_kpa")
 _PRINTED = (
-    *("stop", "visit", "well_id", "well_name", "licence", "licensee", "tier", "chosen_because", "near_water"),
-    *("latitude", "longitude", "location_source", "reasons", "note", RESULT, TEST_DATE, FIELD_NOTES),
+    *("stop", "visit", "well_id", "well_name", "licence", "licensee", "tier", "priority", "chosen_because"),
+    *("near_water", "latitude", "longitude", "location_source", "reasons", "note", "earlier_result"),
+    *("earlier_date", "progress", RESULT, TEST_DATE, FIELD_NOTES),
 )
 LAYOUT = Layout(
-    "Field plan", {RESULT: LABELS[::-1], TEST_DATE: (), FIELD_NOTES: ()}, ("trip", "stop"), _PRINTED
+    "Field plan",
+    {RESULT: (*LABELS[::-1], *_OTHER_OUTCOMES), TEST_DATE: (), FIELD_NOTES: ()},
+    ("trip", "stop"),
+    _PRINTED,
 )
 _WORKING = (
     *("p25", "median", "p75", "in_domain", "missing_properties", "share_above_0_6", "share_above_0_8"),
-    *("calibrated_se", "well_key", "age_months"),
+    *("calibrated_se", "well_key", "age_months", "state", "last_result", "last_test_date"),
 )
-_SHOWN_IF_FILLED = ("well_name", "near_water", "note", "label")
+_SHOWN_IF_FILLED = ("well_name", "near_water", "note", "label", "earlier_date")
+_OF_A_MODEL = ("tier", "balanced_probability", "calibrated_probability", "probability_of", "model")
 _COMPARISON = (
     "All three figures are the model's own, for the same wells to choose from. "
     "Its held-out skill says whether it really beats age."
@@ -42,8 +52,14 @@ NO_LEAK_RATE = (
 SYNTHETIC = "The wells or the model are synthetic: do not send crews by this list."
 
 
-def crew_table(plan: Plan) -> pd.DataFrame:
+def crew_table(plan: Plan, progress: PlanProgress | None = None, plan_id: str = "") -> pd.DataFrame:
     """The crews' list, with blank result columns near the well's ID.
+
+    Parameters
+    ----------
+    plan : Plan
+    progress, plan_id : PlanProgress, str, optional
+        Those of a saved plan. They add the columns `progress`, `progress_date` and `plan`.
 
     Returns
     -------
@@ -59,16 +75,29 @@ def crew_table(plan: Plan) -> pd.DataFrame:
     """
     table = plan.wells.drop(columns=[*_WORKING, *unused_columns(plan)], errors="ignore")
     table = table.rename(columns={"label": "earlier_result"})
-    table = table.rename(columns={name: f"{name} (file)" for name in table if name.lower() in LAYOUT.entries})
-    for offset, name in enumerate(LAYOUT.entries):
-        blank = pd.Series(index=table.index, dtype="datetime64[s]" if name == TEST_DATE else "str")
-        table.insert(sum(name in table for name in COLUMNS[: COLUMNS.index("leg_km")]) + offset, name, blank)
-    return table
+    kinds = {RESULT: "str", TEST_DATE: "datetime64[s]", FIELD_NOTES: "str"}
+    front = {name: pd.Series(index=table.index, dtype=kind) for name, kind in kinds.items()}
+    back = {name: pd.Series(index=table.index, dtype=float) for name in _MEASURED}
+    if _CREW not in map(str.lower, table):
+        back[_CREW] = pd.Series(index=table.index, dtype="str")
+    if progress:
+        front["progress"] = progress.visits["result"].fillna(TO_DO)
+        back["progress_date"] = progress.visits["test_date"]
+    if plan_id:
+        back["plan"] = pd.Series(plan_id, table.index)
+    table = table.rename(columns={name: f"{name} (file)" for name in table if name.lower() in front | back})
+    ours = [name for name in COLUMNS if name in table]
+    if plan.by_priority:
+        ours.insert(ours.index("rank") + 1, "priority")
+    split = ours.index("leg_km")
+    order = [*ours[:split], *front, *ours[split:], *(name for name in table if name not in ours), *back]
+    return table.assign(**front, **back)[order]
 
 
 def unused_columns(plan: Plan) -> list[str]:
     """The optional columns that no planned well has anything in."""
-    return [name for name in _SHOWN_IF_FILLED if not plan.wells[name].astype("str").str.len().any()]
+    optional = plan.wells.filter([*_SHOWN_IF_FILLED, *(_OF_A_MODEL if plan.by_priority else ())])
+    return [str(name) for name, column in optional.items() if not column.astype("str").str.len().any()]
 
 
 def write_plan(plan: Plan, path: str | Path, source: Mapping[str, object] | None = None) -> None:
@@ -86,11 +115,16 @@ def write_plan(plan: Plan, path: str | Path, source: Mapping[str, object] | None
     --------
     ``write_plan(plan, "plan.xlsx")``
     """
+    check_unfilled(path)
+    write_table(crew_table(plan), path, about=about(plan, source), layout=LAYOUT)
+
+
+def check_unfilled(path: str | Path) -> None:
+    """Refuse to overwrite a plan that has been filled in."""
     if _holds_results(Path(path)):
         raise LeakcoreError(
             f"{path} is a plan that has been filled in. Write the new one under another name."
         )
-    write_table(crew_table(plan), path, about=about(plan, source), layout=LAYOUT)
 
 
 def _holds_results(path: Path) -> bool:
@@ -117,7 +151,14 @@ def summary(plan: Plan) -> list[str]:
 def headline(plan: Plan) -> str:
     """How many visits and trips, and what they were chosen for."""
     because = plan.wells["chosen_because"]
-    kinds = {RANK: "by rank", MUST_VISIT: "must-visit", NEAR_WATER: NEAR_WATER, AUDIT: "for a random audit"}
+    kinds = {
+        RANK: "by priority" if plan.by_priority else "by rank",
+        MUST_VISIT: "must-visit",
+        DUE: DUE,
+        NEAR_WATER: NEAR_WATER,
+        UNRANKED: "not scored",
+        AUDIT: "for a random audit",
+    }
     counts = {words: because.str.startswith(kind).sum() for kind, words in kinds.items()}
     left_out = ", ".join(f"{count:,} {why}" for why, count in plan.left_out.items())
     return (
@@ -148,6 +189,8 @@ def cautions(plan: Plan) -> list[str]:
             f"Tested before, so this is a retest: {counted(retests, 'planned well')}. "
             "Expected finds take no account of the earlier result."
         )
+    if due := plan.left_out.get(DUE):
+        said.append(f"Due for a retest, and not in this plan: {counted(due, 'well')}.")
     if plan.from_cut_list and outlook.finds:
         said.append(
             "The scores hold only the wells above a threshold. Oldest first and at random choose among "
@@ -157,7 +200,7 @@ def cautions(plan: Plan) -> list[str]:
         said.append(NO_LEAK_RATE)
     if settings.leak_rate and plan.meaning != IF_IT_LEAKS:
         said.append("The leak rate was not used: the model already allows for wells that do not leak.")
-    if outlook.uncounted:
+    if outlook.uncounted and (outlook.finds or not plan.by_priority):
         said.append(
             f"Outside the model or not scored: {counted(outlook.uncounted, 'planned well')}. "
             "No finds are expected of them or counted for them."
@@ -188,13 +231,15 @@ def about(plan: Plan, source: Mapping[str, object] | None = None) -> dict[str, o
         f"marked; visits kept for them: {settings.water_visits:,}. Nearness is context, not proof of a "
         "source, and is no part of any probability."
     )
+    unused, sets = unused_columns(plan), "the tier" if plan.by_priority else "rank and tier"
     facts = {
         "Plan": headline(plan),
         "Expected": "\n".join(line.strip() for line in yields(plan)),
         "Comparison": bool(plan.outlook.finds) and _COMPARISON,
         "Take note": "\n".join(cautions(plan)),
-        "Filling it in": f"Put {', '.join(LABELS[:0:-1])} or {LABELS[0]} under {RESULT}, and leave it blank "
-        "for a well that was not tested. Upload the file on the Field results page.",
+        "Filling it in": f"Put {', '.join(LABELS[:0:-1])} or {LABELS[0]} under {RESULT}, or else "
+        f"{', '.join(_OTHER_OUTCOMES[:-1])} or {_OTHER_OUTCOMES[-1]}. Leave it blank for a well that was not "
+        "visited. Upload the file on the Field results page.",
         "Model": ", ".join(plan.wells["model"].dropna().astype("str").unique()),
         **(source or {}),
         "Visits asked for": settings.visits,
@@ -203,14 +248,17 @@ def about(plan: Plan, source: Mapping[str, object] | None = None) -> dict[str, o
         "Random audit": f"{100 * settings.audit_share:g}% of visits, seed {settings.seed}",
         "Cap for each licensee": settings.licensee_cap or "none",
         "Wells already tested": "left out" if settings.skip_tested else "may be chosen again",
-        "Leak rate": if_it_leaks and (settings.leak_rate or "not given"),
+        "Wells due for retest": settings.due_retests and "visited first",
+        "Wells not reached before": settings.retry_unreached and "may be chosen again",
+        "Leak rate": if_it_leaks and "calibrated_probability" not in unused and (settings.leak_rate or "not given"),
         "Water": water,
         **{f"Excluded: {well}": why for well, why in settings.excluded.items()},
+        "priority": plan.by_priority and "From 0 to 100. It sets the rank. It is a policy, not a chance of a leak.",
         "calibrated_probability": f"The chance {chance}. Blank outside the model.",
-        "balanced_probability": "The score that sets rank and tier. It is what the chance would be if "
+        "balanced_probability": f"The score that sets {sets}. It is what the chance would be if "
         "serious wells were about as common as the rest, so it overstates the real chance.",
         "Coordinates": f'Decimal degrees. "{FROM_UWI}" marks the middle of the legal subdivision that holds '
         "the bottom of the hole; the wellhead of a deviated well can be kilometres away.",
         "Written by": f"leakcore {__version__}",
     }
-    return {topic: text for topic, text in facts.items() if text not in ("", False)}
+    return {topic: text for topic, text in facts.items() if text not in ("", False) and topic not in unused}

@@ -40,6 +40,25 @@ def group_into_trips(wells: pd.DataFrame, size: int) -> pd.DataFrame:
     return pd.DataFrame(columns, wells.index)
 
 
+def keep_trips(wells: pd.DataFrame, size: int) -> pd.DataFrame:
+    """The same after an edit. Crews may hold the list, so wells keep their trips, and new ones get their own.
+
+    >>> wells = pd.DataFrame({"latitude": [50.0, 50.2, 55.0], "longitude": -114.0})
+    >>> keep_trips(wells.assign(trip=[2, 2, None], stop=[3, 1, None]), 8).to_numpy().tolist()
+    [[2, 2, 22.2], [2, 1, nan], [3, 1, nan]]
+    """
+    stops = wells[["trip", "stop"]].astype("Int64").reset_index(drop=True)
+    new = stops["trip"].isna().to_numpy()
+    added = group_into_trips(wells[new], size).set_axis(stops.index[new])
+    added["trip"] += np.max(stops["trip"].dropna().to_numpy(int), initial=0)
+    stops = stops.fillna(added[["trip", "stop"]]).dropna().sort_values(["trip", "stop"])
+    points = on_sphere(wells[["latitude", "longitude"]].to_numpy(float))[stops.index]
+    stops["stop"] = (stops.groupby("trip").cumcount() + 1).astype("Int64")
+    legs = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).round(1)
+    stops["leg_km"] = np.where(stops["stop"] > 1, legs, np.nan)
+    return stops.reindex(range(len(wells))).set_axis(wells.index)
+
+
 def _regions(points: np.ndarray, rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
     """Halve the wells along their widest axis, at a whole number of trips, until one tour is quick."""
     if len(rows) > max(_WELLS_IN_A_TOUR, 2 * size):

@@ -1,39 +1,31 @@
-"""A field plan on the page: its budget and rules, yield, map, list and download."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""A field plan on the page: its map, yield, progress, list and download."""
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from leakcore.campaign import plan_records, sheet
+from leakcore.campaign import sheet
 from leakcore.campaign.expected_finds import FINDS
+from leakcore.campaign.outcomes import TO_DO, PlanProgress
 from leakcore.campaign.plan import Plan
-from leakcore.campaign.plan_records import SavedPlan
-from leakcore.campaign.results import measured_leak_rates
-from leakcore.campaign.selection import find_well, unknown_ids
-from leakcore.campaign.settings import MAX_AUDIT_SHARE, MAX_TRIP_SIZE, MAX_VISITS, LeakRate, PlanSettings
+from leakcore.campaign.plan_records import Proposal, SavedPlan
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.writing import FORMATS
-from leakcore.ui.figures.campaign import plan_layers, yield_curve
-from leakcore.ui.figures.style import TIER_STYLES
+from leakcore.ui.figures.campaign import plan_layers, visit_marks, yield_curve
 from leakcore.ui.map import point_map
 from leakcore.ui.map.selection import Selection
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import chart
-from leakcore.ui.widgets.session import model_of, results_of, workspace
+from leakcore.ui.widgets.session import model_of
 from leakcore.ui.widgets.tables import download_menu, ranked_table
-from leakcore.water.proximity import CAUTION, RADIUS_KM
 from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
-from leakcore.workflows.lists import Filter, about
-from leakcore.workflows.wells import plan_among
+from leakcore.workflows.plans import PlanExport
 
-ORDERS = {"must_visit": "Must visit", "excluded": "Exclude"}
-_NONE = "none"
 _EXCEL_FIRST = sorted(FORMATS, key=lambda extension: extension != ".xlsx")
 _WORDS = {
     "chosen_because": "Chosen because",
+    "label": "Earlier result",
     "near_water": "Near anomalous water",
     "licence": "Licence",
     "licensee": "Licensee",
@@ -43,187 +35,26 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Controls:
-    """The settings on the page, and the water run that goes with them."""
-
-    settings: PlanSettings
-    water: SavedRecord | None
-
-
-def plan_controls(run: SavedRecord, results: pd.DataFrame) -> Controls:
-    """A row of widgets. `results` are the standing field results, which may give a leak rate."""
-    visits = st.number_input(
-        "Visits", 1, MAX_VISITS, 40, key="plan.visits", width=130, persist_state="session"
-    )
-    size = st.number_input(
-        "Wells per trip", 1, MAX_TRIP_SIZE, 8, key="plan.trip", width=130, persist_state="session"
-    )
-    with st.popover("Rules", icon=":material/tune:"):
-        audit = st.slider(
-            "Random audit (% of visits)",
-            0,
-            round(100 * MAX_AUDIT_SHARE),
-            key="plan.audit",
-            persist_state="session",
-            help="Wells drawn by lot show what the ranking misses, and give a fair leak rate.",
-        )
-        seed = st.number_input("Seed of the audit's draw", 0, key="plan.seed", persist_state="session")
-        cap = st.number_input(
-            "Most visits to one licensee",
-            1,
-            MAX_VISITS,
-            None,
-            placeholder="No cap",
-            key="plan.cap",
-            persist_state="session",
-        )
-        skip = st.toggle("Leave out wells already tested", True, key="plan.skip", persist_state="session")
-    leak_rate = None
-    if results_of(run)["probability_of"].iloc[0] == IF_IT_LEAKS:
-        with st.popover("Leak rate", icon=":material/percent:"):
-            leak_rate = _leak_rate(results)
-    with st.popover("Water", icon=":material/water_drop:"):
-        water, km, kept = _water(run)
-    with st.popover("Add or exclude", icon=":material/edit_location_alt:"):
-        orders = _orders(run)
-    pinned, excluded = orders["must_visit"], orders["excluded"]
-    settings = PlanSettings(
-        visits, size, audit / 100, cap, pinned, excluded, skip, km, min(kept, visits), leak_rate, seed
-    )
-    return Controls(settings, water)
-
-
-def _leak_rate(results: pd.DataFrame) -> LeakRate | None:
-    st.caption(
-        "This model gives the chance that a leak is serious. To count finds, it needs the share that leak."
-    )
-    percent = st.number_input(
-        "Wells that leak (%)",
-        0.01,
-        100.0,
-        None,
-        1.0,
-        placeholder="Your own figure",
-        key="plan.leaking",
-        persist_state="session",
-    )
-    if percent is not None:
-        return LeakRate(percent / 100)
-    measured = measured_leak_rates(results)
-    if not measured:
-        return None
-    group = st.radio(
-        "Or from field results",
-        measured,
-        format_func=lambda group: f"{group.capitalize()}: {measured[group]}",
-        key=f"plan.leak group.{len(measured)}",
-        persist_state="session",
-    )
-    return measured[group]
-
-
-def _water(run: SavedRecord) -> tuple[SavedRecord | None, float, int]:
-    runs = {each.id: each for each in workspace().runs("water") if each.synthetic == run.synthetic}
-    if not runs:
-        st.caption("Score water samples first. Wells near the likely-anomalous ones are then marked here.")
-        st.page_link("pages/groundwater.py", label="Groundwater", icon=":material/water_drop:")
-        return None, RADIUS_KM, 0
-    chosen = st.selectbox(
-        "Water samples",
-        [*runs, _NONE],
-        format_func=lambda run_id: runs[run_id].label if run_id in runs else "None",
-        key=f"plan.water.{next(iter(runs))}",
-        persist_state="session",
-    )
-    km = st.number_input(
-        "Mark wells within (km)", 0.1, 100.0, RADIUS_KM, 0.5, key="plan.km", persist_state="session"
-    )
-    kept = st.number_input(
-        "Visits kept for those wells",
-        0,
-        MAX_VISITS,
-        key="plan.water visits",
-        persist_state="session",
-        help="They go round the anomalous sites, each taking its best-ranked well in turn.",
-    )
-    text.caption(CAUTION)
-    return runs.get(chosen), km, kept if chosen in runs else 0
-
-
-def _orders(run: SavedRecord) -> dict[str, dict[str, str]]:
-    """The standing orders for wells of this run, with a way to add to them and to withdraw one."""
-    order_form(run, None, "plan.order")
-    orders = plan_records.standing_orders(workspace(), run.synthetic)
-    for kind, reasons in orders.items():
-        for well in unknown_ids(results_of(run), reasons):
-            del reasons[well]
-        for well, reason in reasons.items():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.text(f"{ORDERS[kind]} {well}: {reason}", width="stretch")
-                undo = (workspace(), run.synthetic, well, None)
-                st.button(
-                    "Undo",
-                    key=f"plan.undo.{well}",
-                    type="tertiary",
-                    on_click=plan_records.set_order,
-                    args=undo,
-                )
-    return orders
-
-
-def order_form(run: SavedRecord, well: str | None, key: str) -> None:
-    """Record that a well must or must not be visited. The form asks which well, unless it is given."""
-    with st.form(key, clear_on_submit=True, border=False, enter_to_submit=False):
-        with st.container(horizontal=well is not None, vertical_alignment="bottom"):
-            typed = well or st.text_input("Well ID or licence", key=f"{key}.well")
-            reason = st.text_input("Reason", key=f"{key}.reason", max_chars=300, placeholder="Kept on record")
-            with st.container(horizontal=True, width="content"):
-                pressed = [kind for kind, label in ORDERS.items() if st.form_submit_button(label)]
-        if pressed:
-            with text.reported():
-                found = find_well(results_of(run), typed)
-                plan_records.set_order(workspace(), run.synthetic, found, pressed[0], reason)
-                st.rerun()
-
-
-def current_plan(run: SavedRecord, controls: Controls, among: Filter, tested: Sequence[str]) -> Plan:
-    """The plan for what the page shows. Picking a row does not make it again."""
-    return _plan(repr((run.folder, controls, among, tested)), run, controls, among, tested)
-
-
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _plan(facts: str, _run: SavedRecord, _controls: Controls, _among: Filter, _tested: Sequence[str]) -> Plan:
-    water = results_of(_controls.water) if _controls.water else None
-    return plan_among(results_of(_run), _controls.settings, _among, tested=_tested, water=water)
-
-
-def reopened_plan(run: SavedRecord, saved: SavedPlan) -> Plan:
-    """A saved plan, made again from its record."""
-    return _reopened(str(run.folder), saved.created, run, saved)
-
-
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _reopened(folder: str, created: str, _run: SavedRecord, _saved: SavedPlan) -> Plan:
-    return _saved.repeat(results_of(_run))
-
-
-def plan_download(plan: Plan, run: SavedRecord, scope: str) -> None:
+def plan_download(shown: Proposal | SavedPlan) -> None:
     """The crews' list in every format."""
-    facts = sheet.about(plan, about(run, run.summary) | {"Chosen among": scope})
-    stem = "synthetic_field_plan" if plan.synthetic else "field_plan"
-    table = sheet.crew_table(plan)
-    download_menu(table, stem, key="plan.download", about=facts, layout=sheet.LAYOUT, extensions=_EXCEL_FIRST)
+    export = PlanExport.of(shown)
+    stem = f"{'synthetic_' if shown.plan.synthetic else ''}field_plan"
+    if isinstance(shown, SavedPlan):
+        stem += "_" + "".join(letter if letter.isalnum() else "_" for letter in shown.name)
+    download_menu(
+        export.table, stem, key="plan.download", about=export.about, layout=sheet.LAYOUT, extensions=_EXCEL_FIRST
+    )
 
 
-def show_map(plan: Plan, picked: Selection, height: int) -> None:
+def show_map(plan: Plan, progress: PlanProgress | None, picked: Selection, height: int) -> None:
     """The visits in their trips, with any anomalous water."""
     layers, legend = plan_layers(plan, st.context.theme.type == "dark")
+    marks, styles = visit_marks(plan, progress)
     point_map(
-        plan.wells,
+        plan.wells.assign(mark=marks),
         key="plan_map",
-        by="tier",
-        styles=TIER_STYLES,
+        by="mark",
+        styles=styles,
         selection=picked,
         layers=layers,
         legend=legend,
@@ -231,10 +62,18 @@ def show_map(plan: Plan, picked: Selection, height: int) -> None:
     )
 
 
-def show_yield(plan: Plan, run: SavedRecord, height: int) -> None:
+def show_yield(plan: Plan, run: SavedRecord | None, height: int) -> None:
     """The expected finds beside the other ways to choose, and what more or fewer visits would find."""
     outlook = plan.outlook
     title = f"Expected {outlook.unit}" if outlook.unit == FINDS else outlook.unit.capitalize()
+    if plan.by_priority and not outlook.finds:
+        with st.card("Chosen by priority", key="plan_yield"):
+            st.markdown(
+                "A priority is your policy on which wells come first. It says nothing of how many leak, so no "
+                "finds are expected of it. The results of these visits are what a model of these wells needs."
+            )
+            st.page_link("pages/wells.py", label="Change the priority", icon=":material/tune:")
+        return
     with st.card(title, key="plan_yield"):
         if not outlook.finds:
             st.markdown(
@@ -250,42 +89,62 @@ def show_yield(plan: Plan, run: SavedRecord, height: int) -> None:
         basis = "Give a leak rate, above, to turn these into finds." if outlook.unit != FINDS else ""
         if plan.meaning == IF_IT_LEAKS and plan.settings.leak_rate:
             basis = f"Leak rate {plan.settings.leak_rate}."
-        skill = model_of(run, load_model).card.skill()
+        skill = model_of(run, load_model).card.skill() if run else ""
         band = f"The band is this plan's 90% interval. {basis} These are the model's own estimates."
         chart(yield_curve(plan), f"{band} {skill}", key="plan_curve", height=height - 185)
 
 
-def show_picked(plan: Plan, run: SavedRecord, picked: Selection, *, editable: bool) -> None:
-    """Why the picked well is on the list, and a way to strike it off or pin it."""
+def show_progress(progress: PlanProgress) -> None:
+    """How far the crews have got, and what they found against what was expected."""
+    counts = {"Tested": progress.tested, "Not reached": progress.unreached, "To do": progress.to_do}
+    with st.card("Progress", key="plan_progress"):
+        for column, (label, count) in zip(st.columns(3), counts.items(), strict=True):
+            column.metric(label, f"{count:,}")
+        found, expecting, _ = st.columns(3)
+        found.metric("Serious found", f"{progress.found if progress.expected else progress.serious:,}")
+        if expected := progress.expected:
+            expecting.metric("Expected", f"{expected.expected:,.1f}")
+        text.caption("\n".join(progress.summary()))
+        st.page_link("pages/field_results.py", label="Record results", icon=":material/assignment_turned_in:")
+
+
+def show_picked(plan: Plan, progress: PlanProgress | None, picked: Selection) -> DeltaGenerator:
+    """Why the picked well is on the list. Returns its card, for what can be done with it."""
     well = plan.wells.loc[picked.row]
     card = st.card(text.plain(well["well_id"]), key="plan_picked")
     card.header_extras.button("Close", icon=":material/close:", type="tertiary", on_click=picked.clear)
+    rank = "not ranked" if pd.isna(well["rank"]) else f"rank {well['rank']}"
+    facts = {
+        "Visit": f"{well['visit']}, {rank}",
+        "Priority" if plan.by_priority else "Tier": well["priority" if plan.by_priority else "tier"],
+        "Progress": progress and progress.visits["result"].fillna(TO_DO)[picked.row],
+        "Trip": None if pd.isna(well["trip"]) else f"{well['trip']}, stop {well['stop']}",
+        **{label: well[name] for name, label in _WORDS.items()},
+    }
+    if pd.notna(well.get("earlier_date")):
+        facts["Earlier result"] += f", {well['earlier_date']:%Y-%m-%d}"
     with card:
-        facts = {
-            "Visit": f"{well['visit']}, rank {well['rank']}, {well['tier']}",
-            "Trip": None if pd.isna(well["trip"]) else f"{well['trip']}, stop {well['stop']}",
-            **{label: well[name] for name, label in _WORDS.items()},
-        }
-        text.lines(f"{label}: {value}" for label, value in facts.items() if pd.notna(value) and value)
-        if editable:
-            order_form(run, well["well_id"], "plan.picked")
+        text.lines(f"{label}: {value}" for label, value in facts.items() if pd.notna(value) and value != "")
+    return card
 
 
-def show_list(plan: Plan, picked: Selection) -> None:
-    """The visits, in order of priority."""
+def show_list(plan: Plan, progress: PlanProgress | None, picked: Selection) -> None:
+    """The visits, the most urgent first."""
     chance = "Serious, if it leaks" if plan.meaning == IF_IT_LEAKS else "Chance of a serious leak"
     columns = {
         "visit": "Visit",
         "well_id": "Well",
+        **({"progress": "Progress"} if progress else {}),
         "trip": "Trip",
         "stop": "Stop",
-        "tier": "Tier",
+        **({"priority": "Priority"} if plan.by_priority else {"tier": "Tier"}),
         "rank": "Rank",
         "calibrated_probability": st.column_config.NumberColumn(chance, format="percent", step=0.001),
         **_WORDS,
     }
     filled = {name: column for name, column in columns.items() if name not in sheet.unused_columns(plan)}
-    ranked_table(plan.wells, filled, key="plan_list", selection=picked)
+    wells = plan.wells.assign(progress=progress.visits["result"].fillna(TO_DO)) if progress else plan.wells
+    ranked_table(wells, filled, key="plan_list", selection=picked)
 
 
 def show_cautions(plan: Plan) -> None:

@@ -8,12 +8,25 @@ import plotly.graph_objects as go
 import pydeck as pdk
 
 from leakcore.campaign.expected_finds import OLDEST_FIRST, PLAN, RANDOM
+from leakcore.campaign.outcomes import TO_DO, PlanProgress
 from leakcore.campaign.plan import Plan
 from leakcore.ui.figures.map_layers import labels_layer, paths_layer, points_layer
-from leakcore.ui.figures.style import BLUE, GREY, ORANGE, SKY, Style, band, faded
+from leakcore.ui.figures.style import BLUE, CRIMSON, GREEN, GREY, ORANGE, PURPLE, SKY, TIER_STYLES, Style, band, faded
+from leakcore.wells.calibration import NOT_SCORED
+from leakcore.wells.reading.fields import NO_LEAK, NON_SERIOUS, SERIOUS
+from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND
 
 _CHOICES = {PLAN: (BLUE, "solid"), OLDEST_FIRST: (ORANGE, "dash"), RANDOM: (GREY, "dot")}
 _SAMPLE, _NEAR = Style(BLUE, 4.5), Style(BLUE, 9, hollow=True)
+_PROGRESS = {
+    SERIOUS: Style(CRIMSON, 5.5),
+    NON_SERIOUS: Style(ORANGE, 4.0),
+    NO_LEAK: Style(GREEN, 3.2),
+    NO_ACCESS: Style(PURPLE, 4.0, hollow=True),
+    NOT_FOUND: Style(GREY, 4.0, hollow=True),
+    TO_DO: Style(SKY, 4.0),
+}
+_VISIT = "planned visit"
 _LABELLED_TRIPS = 60
 _LAYOUT = {
     "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
@@ -40,6 +53,15 @@ def yield_curve(plan: Plan) -> go.Figure:
     figure.add_vline(len(plan.wells), line={"color": GREY, "width": 1})
     figure.update_xaxes(title="Visits", rangemode="tozero")
     return figure.update_yaxes(title=plan.outlook.unit.capitalize(), rangemode="tozero")
+
+
+def visit_marks(plan: Plan, progress: PlanProgress | None) -> tuple[pd.Series, Mapping[str, Style]]:
+    """What colours each visit: its outcome once crews have reported, else any tier that it was chosen by."""
+    if progress and progress.visits["result"].notna().any():
+        return progress.visits["result"].fillna(TO_DO), _PROGRESS
+    if plan.by_priority:
+        return pd.Series(_VISIT, plan.wells.index), {_VISIT: Style(ORANGE, 4.5)}
+    return plan.wells["tier"].astype("str").fillna(NOT_SCORED), TIER_STYLES
 
 
 def plan_layers(plan: Plan, dark: bool) -> tuple[list[pdk.Layer], Mapping[str, Style]]:
