@@ -3,7 +3,7 @@
 import streamlit as st
 
 from leakcore.campaign import sheet
-from leakcore.campaign.plan_records import DRAFT, Proposal, SavedPlan
+from leakcore.campaign.plan_records import Proposal, SavedPlan
 from leakcore.errors import LeakcoreError
 from leakcore.ui.campaign import saved_plans
 from leakcore.ui.campaign.plan import (
@@ -39,7 +39,9 @@ bar, notices = st.container(horizontal=True, vertical_alignment="bottom"), st.co
 with notices:
     saved_plans.show_refusal()
     if draft:
-        text.info(f'You are choosing the wells of "{draft.name}" again. Its present list is from: {draft.scope}.')
+        text.info(
+            f'You are choosing the wells of "{draft.name}" again. Its present list is from: {draft.scope}.'
+        )
 shown: Proposal | SavedPlan
 with bar:
     if saved:
@@ -48,7 +50,9 @@ with bar:
         saved_plans.plan_actions(saved, run)
     else:
         controls, among = plan_controls(run), current_filter(run).without_score()
-        if among.conditions and not st.toggle("Map's filters", True, key="plan.scope", help=text.plain(among)):
+        if among.conditions and not st.toggle(
+            "Map's filters", True, key="plan.scope", help=text.plain(among)
+        ):
             among = Filter()
         try:
             shown = current_proposal(run, controls, among)

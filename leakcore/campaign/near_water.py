@@ -12,11 +12,13 @@ from leakcore.water.statuses import LIKELY
 from leakcore.wells.ages import spud_dates
 
 _PLACE = ["latitude", "longitude"]
-_COLUMNS = {"sample_id": "str", "site_id": "str", "sample_date": "datetime64[s]"} | dict.fromkeys(_PLACE, "float")
+_COLUMNS = {"sample_id": "str", "site_id": "str", "sample_date": "datetime64[s]"} | dict.fromkeys(
+    _PLACE, "float"
+)
 
 
 def anomalous_samples(samples: pd.DataFrame) -> pd.DataFrame:
-    """The rows of a scored water table whose `finding` is likely new gas, or else whose `status` is likely."""
+    """The scored samples whose `finding` is likely new gas; without findings, the likely-anomalous ones."""
     verdict, likely = ("finding", "likely new gas") if "finding" in samples else ("status", LIKELY)
     if missing := [name for name in ("sample_id", verdict, *_PLACE) if name not in samples]:
         raise LeakcoreError(

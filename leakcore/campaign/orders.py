@@ -18,7 +18,12 @@ MUST, EXCLUDE = "must_visit", "excluded"
 
 
 def set_order(
-    register: Register, well_key: str, well_id: str, kind: str | None, reason: str = "", time: datetime | None = None
+    register: Register,
+    well_key: str,
+    well_id: str,
+    kind: str | None,
+    reason: str = "",
+    time: datetime | None = None,
 ) -> None:
     """Make a well a `MUST` or an `EXCLUDE`, in place of any earlier order for it; or with None, neither."""
     if kind not in (MUST, EXCLUDE, None):
@@ -39,7 +44,9 @@ def orders_in_force(register: Register) -> pd.DataFrame:
 
     A test ends an order to visit. If that test is withdrawn, the order stands again.
     """
-    given = register.query(sa.select(orders).order_by(orders.c.id)).astype({"well_key": "str", "well_id": "str"})
+    given = register.query(sa.select(orders).order_by(orders.c.id)).astype(
+        {"well_key": "str", "well_id": "str"}
+    )
     must = given[given["kind"] == MUST].rename(columns={"well_key": "key", "time": "since"})
     if must.empty:
         return given
@@ -49,7 +56,11 @@ def orders_in_force(register: Register) -> pd.DataFrame:
 def ids_in(scores: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
     """What names the well of each order in `scores`; blank if it is not there."""
     wells = scores[["well_key", "well_id"]][scores["well_key"].isin(given["well_key"])].astype("str")
-    ids = given["well_key"].map(wells.drop_duplicates("well_key").set_index("well_key")["well_id"]).astype("str")
+    ids = (
+        given["well_key"]
+        .map(wells.drop_duplicates("well_key").set_index("well_key")["well_id"])
+        .astype("str")
+    )
     holders = scores[["well_key", "well_id"]][scores["well_id"].isin(ids)].drop_duplicates()["well_id"]
     # An ID that two wells share names neither, so their keys stand in.
     ids = ids.mask(ids.isin(holders[holders.duplicated()]), given["well_key"])

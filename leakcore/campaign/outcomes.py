@@ -23,7 +23,7 @@ def outcomes(known: History, asked: pd.DataFrame) -> pd.DataFrame:
     A correction of an earlier test is no new one, and nor is an old test that a file of wells brings.
     """
     reports = known.reports[known.reports["well_key"].isin(asked["key"])].set_index("id")
-    told = reports["corrects"].map(reports["time"]).astype(reports["time"].dtype).fillna(reports["time"])
+    told = reports["time"].reindex(reports["corrects"]).set_axis(reports.index).fillna(reports["time"])
     events = known.events[known.events["result"].isin([*LABELS, NO_ACCESS, NOT_FOUND])]
     events = events[events["event"].isin(reports.index)]
     first_told = told.groupby(reports["slot"]).transform("min")
@@ -65,7 +65,7 @@ class PlanProgress:
 
     @property
     def judged(self) -> pd.Series:
-        """The tested wells that the model spoke of. One of "serious, if it leaks" spoke only of those that leak."""
+        """The tested wells that had a prediction. For "serious, if it leaks", only those that leaked."""
         results = self.visits["result"]
         spoken = results.isin(LABELS) & self.plan.wells["calibrated_probability"].notna()
         return spoken & (results != NO_LEAK) if self.plan.meaning == IF_IT_LEAKS else spoken
@@ -84,7 +84,9 @@ class PlanProgress:
     def summary(self) -> list[str]:
         """The progress, and found against expected, as sentences."""
         unreached = f", {self.unreached:,} not reached" if self.unreached else ""
-        said = [f"{self.tested:,} of {counted(len(self.visits), 'well')} tested{unreached}, {self.to_do:,} to do."]
+        said = [
+            f"{self.tested:,} of {counted(len(self.visits), 'well')} tested{unreached}, {self.to_do:,} to do."
+        ]
         if expected := self.expected:
             noun = "leaking well" if self.plan.meaning == IF_IT_LEAKS else "tested well"
             said.append(

@@ -3,6 +3,7 @@
 import base64
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -10,13 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakcore.campaign.near_water import near_water, typed_samples
+from leakcore.campaign.near_water import typed_samples
 from leakcore.campaign.orders import set_order
 from leakcore.campaign.plan import plan_of_visits
 from leakcore.campaign.plan_records import Proposal, add_plan, contents_of, proposal_of
-from leakcore.campaign.scores import ranked
 from leakcore.campaign.selection import (
-    ALREADY_TESTED,
     AUDIT,
     MUST_VISIT,
     NEAR_WATER,
@@ -24,6 +23,7 @@ from leakcore.campaign.selection import (
     keys_in,
 )
 from leakcore.campaign.settings import PlanSettings
+from leakcore.errors import LeakcoreError
 from leakcore.store.register import Register
 from leakcore.store.saved import SavedRecord, attachment_file
 from leakcore.store.serialization import from_plain, opening, read_json
@@ -47,7 +47,11 @@ def migrate_plans(workspace: Workspace) -> None:
             if register.setting(_DONE):
                 continue
             for run in planned:
-                _carry_plans(register, run)
+                try:
+                    _carry_plans(register, run)
+                except LeakcoreError as error:
+                    # One damaged run must not keep the workspace shut. Its file of plans stays beside it.
+                    register.log("could not take in a run's plans", f"{run.label}: {error}")
             _carry_orders(register, orders, runs)
             register.set_setting(_DONE, True)
 
@@ -83,15 +87,17 @@ def _reasons(wells: pd.DataFrame, settings: PlanSettings) -> pd.Series:
     return (f"{MUST_VISIT}: " + ordered).fillna(pd.Series(because, wells.index))
 
 
-def _carry_orders(register: Register, orders: Mapping[str, Mapping[str, str]], runs: list[SavedRecord]) -> None:
+def _carry_orders(
+    register: Register, orders: Mapping[str, Mapping[str, str]], runs: list[SavedRecord]
+) -> None:
     """Orders had no date. They count as given with the first run, so one for a well since tested is done."""
     given = [(kind, well, reason) for kind, wells in orders.items() for well, reason in wells.items()]
     ids = pd.Series([well for _, well, _ in given], dtype="str")
     keys = pd.Series(None, ids.index, "str")
     for run in runs:
         if keys.hasnans:
-            wells = run.results()[["well_id", "well_key"]].astype("str").drop_duplicates("well_id")
-            keys = keys.fillna(ids.map(wells.set_index("well_id")["well_key"]).astype("str"))
+            with suppress(LeakcoreError):
+                keys = keys.fillna(keys_in(run.results(), ids))
     first = runs[-1].created.astimezone(UTC).replace(tzinfo=None) if runs else None
     for (kind, well, reason), key in zip(given, keys.fillna(well_keys(ids)), strict=True):
         set_order(register, key, well, kind, reason, first)

@@ -1,9 +1,6 @@
 """Plans in the register. Each holds its own list, so that no later run, model or version changes it."""
 
-import base64
-import hashlib
 import secrets
-import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,7 +15,6 @@ import sqlalchemy as sa
 from leakcore.campaign.outcomes import PlanProgress, outcomes
 from leakcore.campaign.plan import Plan, plan_of_visits
 from leakcore.campaign.settings import PlanSettings
-from leakcore.campaign.trips import keep_trips
 from leakcore.errors import LeakcoreError
 from leakcore.store.register import Register
 from leakcore.store.register import plans as stored
@@ -129,7 +125,9 @@ def plans(register: Register, *conditions: sa.ColumnElement[bool]) -> list[Saved
     found = register.rows(sa.select(stored.plans).where(*conditions).order_by(stored.plans.c.time.desc()))
     names = {"user": "owner", "time": "created"}
     return [
-        SavedPlan(register, **{names.get(name, name): _in_utc(value) for name, value in row._asdict().items()})
+        SavedPlan(
+            register, **{names.get(name, name): _in_utc(value) for name, value in row._asdict().items()}
+        )
         for row in found
     ]
 
@@ -178,8 +176,13 @@ def contents_of(register: Register, proposal: Proposal) -> dict[str, Any]:
 def with_plan(register: Register, contents: Mapping[str, Any], plan: Plan) -> dict[str, Any]:
     """A record with this list in place of its own."""
     tables = {name: getattr(plan, name) for name in _TABLES}
-    checksums = {name: None if rows is None else register.tables.put(_plain(rows)) for name, rows in tables.items()}
-    facts = {name: getattr(plan, name) for name in _FACTS} | {"settings": plan.settings, "visits": len(plan.wells)}
+    checksums = {
+        name: None if rows is None else register.tables.put(_plain(rows)) for name, rows in tables.items()
+    }
+    facts = {name: getattr(plan, name) for name in _FACTS} | {
+        "settings": plan.settings,
+        "visits": len(plan.wells),
+    }
     return {**contents, **to_plain(facts), "tables": contents["tables"] | checksums}
 
 
@@ -201,7 +204,14 @@ def add_plan(
     stamp["time"] = created or stamp["time"]
     with register.transaction() as connection:
         name = checked_name(register, name or free_name(register, "Plan"))
-        row = {"id": plan_id, "name": name, "status": DRAFT, "revision": 1, "run_id": run_id, "contents": contents}
+        row = {
+            "id": plan_id,
+            "name": name,
+            "status": DRAFT,
+            "revision": 1,
+            "run_id": run_id,
+            "contents": contents,
+        }
         connection.execute(
             sa.insert(stored.plans), row | stamp | {"changed_by": stamp["user"], "changed": stamp["time"]}
         )
@@ -253,7 +263,7 @@ def _unchanged(register: Register, seen: SavedPlan) -> Iterator[sa.Connection]:
             raise LeakcoreError(f'The plan "{seen.name}" has been deleted, so nothing was saved.')
         if now.revision != seen.revision:
             raise LeakcoreError(
-                f'{now.changed_by} changed the plan "{now.name}" at {now.changed.astimezone():%H:%M:%S}, after '
+                f'{now.changed_by} changed the plan "{now.name}" after '
                 "you opened it, so nothing was saved. Look at it again."
             )
         yield connection
@@ -269,7 +279,13 @@ def _indexed(register: Register, plan_id: str, now: datetime) -> SavedPlan:
         since = {row.key: row.since for row in earlier}
         visits = saved.plan.wells[["visit", "well_key"]].to_numpy(object, na_value=None)
         rows = [
-            {"plan_id": plan_id, "visit": visit, "visit_type": _WELL, "key": key, "since": since.get(key, now)}
+            {
+                "plan_id": plan_id,
+                "visit": visit,
+                "visit_type": _WELL,
+                "key": key,
+                "since": since.get(key, now),
+            }
             for visit, key in visits
         ]
         connection.execute(sa.insert(table), rows)
@@ -312,11 +328,15 @@ def save_plan(
     register = workspace.register(run.synthetic)
     contents = contents_of(register, proposal_of(run, plan, keep, tested, scope))
     with register.transaction():
-        same = (each for each in plans(register, stored.plans.c.run_id == run.id) if each.contents == contents)
+        same = (
+            each for each in plans(register, stored.plans.c.run_id == run.id) if each.contents == contents
+        )
         return next(same, None) or add_plan(register, contents, run_id=run.id)
 
 
-def proposal_of(run: SavedRecord, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str) -> Proposal:
+def proposal_of(
+    run: SavedRecord, plan: Plan, keep: np.ndarray, tested: Collection[str], scope: str
+) -> Proposal:
     source = {"Run": run.label, "Input file": run.input_name, "Input SHA-256": run.input_sha256}
     return Proposal(plan, keep, tested, scope, source, run.id)
 

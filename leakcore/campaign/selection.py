@@ -190,7 +190,9 @@ def _lots(scores: pd.DataFrame, rows: np.ndarray, seed: int) -> np.ndarray:
     """Each well's lot follows from its key and the seed alone, so no other well can change it."""
     keys = scores["well_key"].take(rows).astype("str")
     if keys.hasnans:
-        keys = keys.fillna(scores["well_id"].take(rows).astype("str")).fillna(pd.Series(rows, keys.index, "str"))
+        keys = keys.fillna(scores["well_id"].take(rows).astype("str")).fillna(
+            pd.Series(rows, keys.index, "str")
+        )
     secret = f"{subseed(seed, 'audit'):016}"
     return pd.util.hash_array(keys.to_numpy(object), hash_key=secret, categorize=False)
 

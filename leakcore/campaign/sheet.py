@@ -10,7 +10,7 @@ from leakcore.campaign.expected_finds import FINDS, PLAN
 from leakcore.campaign.outcomes import TO_DO, PlanProgress
 from leakcore.campaign.plan import COLUMNS, Plan
 from leakcore.campaign.scores import exported_cells
-from leakcore.campaign.selection import AUDIT, DUE, MUST_VISIT, NEAR_WATER, RANK, REASONS, UNRANKED
+from leakcore.campaign.selection import AUDIT, DUE, MUST_VISIT, NEAR_WATER, RANK, UNRANKED
 from leakcore.campaign.trips import TRIP_COST_KM
 from leakcore.errors import LeakcoreError
 from leakcore.tables.formats import Layout
@@ -250,10 +250,13 @@ def about(plan: Plan, source: Mapping[str, object] | None = None) -> dict[str, o
         "Wells already tested": "left out" if settings.skip_tested else "may be chosen again",
         "Wells due for retest": settings.due_retests and "visited first",
         "Wells not reached before": settings.retry_unreached and "may be chosen again",
-        "Leak rate": if_it_leaks and "calibrated_probability" not in unused and (settings.leak_rate or "not given"),
+        "Leak rate": if_it_leaks
+        and "calibrated_probability" not in unused
+        and (settings.leak_rate or "not given"),
         "Water": water,
         **{f"Excluded: {well}": why for well, why in settings.excluded.items()},
-        "priority": plan.by_priority and "From 0 to 100. It sets the rank. It is a policy, not a chance of a leak.",
+        "priority": plan.by_priority
+        and "From 0 to 100. It sets the rank. It is a policy, not a chance of a leak.",
         "calibrated_probability": f"The chance {chance}. Blank outside the model.",
         "balanced_probability": f"The score that sets {sets}. It is what the chance would be if "
         "serious wells were about as common as the rest, so it overstates the real chance.",

@@ -12,7 +12,9 @@ from leakcore.errors import LeakcoreError
 if TYPE_CHECKING:
     from leakcore.tables.reading import ReadOptions
 
-Scores = Annotated[Path, typer.Argument(metavar="SCORES", help="What `leakcore wells score` or `rank` wrote.")]
+Scores = Annotated[
+    Path, typer.Argument(metavar="SCORES", help="What `leakcore wells score` or `rank` wrote.")
+]
 Must = Annotated[
     list[str] | None, typer.Option(metavar="ID=REASON", help="Visit this well, whatever its rank.")
 ]
@@ -46,10 +48,13 @@ def plan(
     where: Where = None,
     within: WithinFile = None,
     workspace: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Use this workspace's register, and save the plan there.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Use this workspace's register, and save the plan there."),
     ] = None,
     name: Annotated[str, typer.Option(help="With --workspace: the plan's name.")] = "",
-    issue: Annotated[bool, typer.Option("--issue", help="With --workspace: reserve the plan's wells.")] = False,
+    issue: Annotated[
+        bool, typer.Option("--issue", help="With --workspace: reserve the plan's wells.")
+    ] = False,
     due: Annotated[bool, typer.Option("--due", help="With --workspace: visit wells due for retest.")] = False,
     retry: Annotated[
         bool, typer.Option("--retry", help="Let wells that a crew could not reach or find be chosen.")
@@ -94,7 +99,9 @@ def plan(
         plans.PlanExport.of(proposal).write(output)
     else:
         saved = plans.keep_and_write(opened, proposal, output, name, issue=issue)
-        effect = "Its wells are reserved." if issue else "It is a draft, and reserves no wells until it is issued."
+        effect = (
+            "Its wells are reserved." if issue else "It is a draft, and reserves no wells until it is issued."
+        )
         said.append(f'Saved as "{saved.name}" ({saved.id}). {effect}')
     say([*said, f"Wrote {output}"])
 

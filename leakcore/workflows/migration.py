@@ -6,6 +6,7 @@ Nothing that 0.1.0 stored is changed or removed, and each step can be repeated, 
 import re
 from dataclasses import replace
 
+from leakcore.campaign.plan_migration import migrate_plans
 from leakcore.errors import LeakcoreError
 from leakcore.store.checksums import add_checksum
 from leakcore.store.clean_tables import in_seconds, reading_of
@@ -39,6 +40,7 @@ def migrate(workspace: Workspace) -> None:
         waiting = [register for register in (real, synthetic) if not register.setting(_DONE)]
         for saved in files if waiting else ():
             _take_in(workspace, saved, waiting)
+        migrate_plans(workspace)
         for register in waiting:
             register.set_setting(_DONE, True)
 

@@ -104,7 +104,12 @@ def _proposal(
     among = among.without_score() if settings.audit_share else among
     keep = among.mask(wells)
     plan = make_plan(wells, settings, keep=keep, tested=tested, water=water, history=known)
-    withheld = {*tested, *known.reserved, *known.retired, *(() if settings.retry_unreached else known.unreached)}
+    withheld = {
+        *tested,
+        *known.reserved,
+        *known.retired,
+        *(() if settings.retry_unreached else known.unreached),
+    }
     return Proposal(plan, keep, withheld, str(among) or ALL_WELLS)
 
 
@@ -132,14 +137,18 @@ def _with_orders(
         known = inventory(register, _FROM_INVENTORY)
         if len(extra := known[known["well_key"].isin(absent)]):
             extra = with_history(extra, register).assign(synthetic=register.synthetic)
-            wells = pd.concat([wells, extra.set_axis(range(wells.index.max() + 1, wells.index.max() + 1 + len(extra)))])
+            wells = pd.concat(
+                [wells, extra.set_axis(range(wells.index.max() + 1, wells.index.max() + 1 + len(extra)))]
+            )
     stated = keys_in(wells, [*settings.must_visit, *settings.excluded])
     orders = orders.assign(well_id=ids_in(wells, orders)).dropna(subset="well_id")
     orders = orders[~keys_in(wells, orders["well_id"]).isin(stated).to_numpy()]
     must, excluded = (
         dict(orders.loc[orders["kind"] == kind, ["well_id", "reason"]].to_numpy()) for kind in (MUST, EXCLUDE)
     )
-    return wells, replace(settings, must_visit={**must, **settings.must_visit}, excluded={**excluded, **settings.excluded})
+    return wells, replace(
+        settings, must_visit={**must, **settings.must_visit}, excluded={**excluded, **settings.excluded}
+    )
 
 
 def propose_from_files(
@@ -152,7 +161,7 @@ def propose_from_files(
     options: ReadOptions | None = None,
     workspace: Workspace | None = None,
 ) -> Proposal:
-    """A plan from these files alone, or with a `workspace`'s register. Results give a leak rate if none is set."""
+    """A plan from these files alone, or with a `workspace`'s register. Results give a default leak rate."""
     cells = exported_cells(scores, options)
     wells, ledger = ranked(typed_scores(cells))[0], Ledger()
     source = {"Scores file": scores.name, "Scores SHA-256": cells.sha256}
@@ -203,7 +212,9 @@ def keep_plan(workspace: Workspace, proposal: Proposal, name: str = "", *, issue
 
 def all_plans(workspace: Workspace) -> list[SavedPlan]:
     """The workspace's plans, real and synthetic, newest first."""
-    found = [each for synthetic in (False, True) for each in plan_records.plans(workspace.register(synthetic))]
+    found = [
+        each for synthetic in (False, True) for each in plan_records.plans(workspace.register(synthetic))
+    ]
     return sorted(found, key=lambda each: each.created, reverse=True)
 
 
@@ -214,7 +225,9 @@ def _register(workspace: Workspace, seen: SavedPlan) -> Register:
 def issue_plan(workspace: Workspace, seen: SavedPlan) -> SavedPlan:
     """Reserve the plan's wells until they are visited. It is refused if another issued plan awaits one."""
     register = _register(workspace, seen)
-    return plan_records.change_plan(register, seen, "issued a plan", status=ISSUED, issued=register.stamp()["time"])
+    return plan_records.change_plan(
+        register, seen, "issued a plan", status=ISSUED, issued=register.stamp()["time"]
+    )
 
 
 def close_plan(workspace: Workspace, seen: SavedPlan) -> SavedPlan:
@@ -252,18 +265,22 @@ def replace_visits(workspace: Workspace, seen: SavedPlan, proposal: Proposal) ->
         raise LeakcoreError("A plan of real wells cannot become one of synthetic wells, nor the reverse.")
     register = _register(workspace, seen)
     contents = plan_records.contents_of(register, proposal)
-    return plan_records.change_plan(register, seen, "chose a plan's wells again", contents=contents, run_id=proposal.run_id)
+    return plan_records.change_plan(
+        register, seen, "chose a plan's wells again", contents=contents, run_id=proposal.run_id
+    )
 
 
 def remove_visits(workspace: Workspace, seen: SavedPlan, visits: Collection[int]) -> SavedPlan:
-    """Strike off the visits with these numbers. One that has an outcome stays, so that misses are counted too."""
+    """Strike off the visits with these numbers. One that was made stays, so that misses count too."""
     wells = seen.plan.wells
     if len(made := wells["well_id"][wells["visit"].isin(visits) & seen.progress().visits["result"].notna()]):
         raise LeakcoreError(f"{listed(made.tolist())} has been visited, so it stays on the plan's record.")
     return _relist(workspace, seen, "took wells off a plan", without_visits(seen.plan, visits))
 
 
-def add_visit(workspace: Workspace, seen: SavedPlan, scores: pd.DataFrame, typed: str, reason: str) -> SavedPlan:
+def add_visit(
+    workspace: Workspace, seen: SavedPlan, scores: pd.DataFrame, typed: str, reason: str
+) -> SavedPlan:
     """Add the well of `scores` that has this ID or licence."""
     register = _register(workspace, seen)
     if is_synthetic(scores) != register.synthetic:
@@ -278,11 +295,13 @@ def add_visit(workspace: Workspace, seen: SavedPlan, scores: pd.DataFrame, typed
 
 def _relist(workspace: Workspace, seen: SavedPlan, action: str, plan: Plan) -> SavedPlan:
     register = _register(workspace, seen)
-    return plan_records.change_plan(register, seen, action, contents=plan_records.with_plan(register, seen.contents, plan))
+    return plan_records.change_plan(
+        register, seen, action, contents=plan_records.with_plan(register, seen.contents, plan)
+    )
 
 
 def order_well(workspace: Workspace, scores: pd.DataFrame, typed: str, kind: str, reason: str) -> None:
-    """Make the well with this ID or licence a "must_visit" of every plan until it is tested, or "excluded"."""
+    """Make the well with this ID or licence a "must_visit" until it is tested, or "excluded"."""
     well_id = find_well(scores, typed)
     [key] = keys_in(scores, [well_id])
     set_order(workspace.register(is_synthetic(scores)), key, well_id, kind, reason)
@@ -320,7 +339,12 @@ class PlanExport:
         if isinstance(plan, Proposal):
             return cls(sheet.crew_table(plan.plan), sheet.about(plan.plan, source))
         progress = plan.progress()
-        facts = {"Name": plan.name, "ID": plan.id, "Status": status_of(plan), "Progress": "\n".join(progress.summary())}
+        facts = {
+            "Name": plan.name,
+            "ID": plan.id,
+            "Status": status_of(plan),
+            "Progress": "\n".join(progress.summary()),
+        }
         return cls(sheet.crew_table(plan.plan, progress, plan.id), facts | sheet.about(plan.plan, source))
 
     def write(self, path: str | Path) -> None:
@@ -341,7 +365,9 @@ def keep_and_write(
 
 def status_of(saved: SavedPlan) -> str:
     """A plan's status, owner and times, on the local clock."""
-    said = f"{saved.status.capitalize()}. Made by {saved.owner} on {saved.created.astimezone():%Y-%m-%d %H:%M}"
+    said = (
+        f"{saved.status.capitalize()}. Made by {saved.owner} on {saved.created.astimezone():%Y-%m-%d %H:%M}"
+    )
     if saved.issued:
         said += f", issued on {saved.issued.astimezone():%Y-%m-%d}"
     if saved.revision > 1:

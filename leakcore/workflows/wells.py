@@ -1,14 +1,11 @@
 """Whole jobs on wells in a workspace."""
 
-from collections.abc import Collection
 from pathlib import Path, PurePath
 
 import pandas as pd
 
-from leakcore.campaign.plan import Plan, make_plan
 from leakcore.campaign.records import training_origin
 from leakcore.campaign.selection import unknown_ids
-from leakcore.campaign.settings import PlanSettings
 from leakcore.demo.wells import synthetic_wells
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, portion, silent
@@ -26,7 +23,6 @@ from leakcore.wells.scoring import cautions, score
 from leakcore.wells.studies.evaluation import Evaluation, evaluate, load_evaluation, named
 from leakcore.wells.training import train
 from leakcore.workflows.intake import read_corrected
-from leakcore.workflows.lists import Filter
 
 DEMO_FILE = "Synthetic demo wells.csv"
 _DEMO_TESTED, _DEMO_UNTESTED = 3_000, 1_500
@@ -160,33 +156,6 @@ def retraining_warnings(workspace: Workspace, run: SavedRecord) -> list[str]:
         "The workspace does not have the wells that this model was trained on, so a new model would "
         "rest on the field results alone. To build on your test history, train on it first."
     ]
-
-
-def plan_among(
-    scored: pd.DataFrame,
-    settings: PlanSettings,
-    chosen: Filter,
-    *,
-    tested: Collection[str] = (),
-    water: pd.DataFrame | None = None,
-) -> Plan:
-    """Plan visits among the wells that pass a filter.
-
-    Parameters
-    ----------
-    scored, settings, tested, water
-        As for `leakcore.campaign.make_plan`.
-    chosen : Filter
-        Its conditions on the score are dropped: a plan goes by rank anyway, and its audit must be fair.
-
-    Examples
-    --------
-    >>> from leakcore.workflows.lists import Threshold
-    >>> scored = pd.DataFrame({"well_id": ["A", "B"], "rank": [1, 2], "balanced_probability": [0.9, 0.1]})
-    >>> plan_among(scored, PlanSettings(visits=1), Filter(Threshold(0.6))).candidates
-    2
-    """
-    return make_plan(scored, settings, keep=chosen.without_score().mask(scored), tested=tested, water=water)
 
 
 def study_and_save(model: SavedRecord, progress: Progress = silent) -> Evaluation:

@@ -2,11 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from leakcore import LeakcoreError, campaign
-from leakcore.campaign import LeakRate, PlanSettings, plan_records
+from leakcore.campaign import PlanSettings
 from leakcore.campaign.selection import find_well
 from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
@@ -14,7 +13,7 @@ from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
 from leakcore.wells.model import load_model
-from leakcore.wells.runs import repeat_run, score_and_save, train_and_save
+from leakcore.wells.runs import score_and_save, train_and_save
 from leakcore.wells.training import TrainSettings
 
 pytestmark = pytest.mark.slow
@@ -41,31 +40,6 @@ def run(workspace):
     return score_and_save(
         workspace, inputs(300, 1, False), load_model(saved.model_path), realizations=16, seed=3
     )
-
-
-def test_a_saved_run_run_again_from_its_record_gives_the_same_list(workspace, run):
-    scores = run.results()
-    ids, keep, tested = (
-        scores["well_id"].tolist(),
-        (scores["latitude"] > 51).to_numpy(),
-        [scores["well_key"].iloc[0]],
-    )
-    water = scores[["latitude", "longitude"]][200:220].assign(sample_id="s", status="likely anomalous")
-    water["sample_date"] = pd.to_datetime(["2015-01-01", None] * 10)
-    settings = PlanSettings(
-        40, 5, 0.1, 4, {ids[99]: "order"}, {ids[1]: "sold"}, True, 2, 3, LeakRate(0.1, 30), 7
-    )
-    plan = campaign.make_plan(scores, settings, keep=keep, tested=tested, water=water)
-    for _ in range(2):
-        campaign.save_plan(workspace, run, plan, keep, tested, "north")
-    campaign.record_results(workspace, typed(f"{plan.wells['well_id'].iloc[5]},serious"), run)
-
-    [reopened] = Workspace(workspace.root).runs("wells")
-    [saved] = campaign.saved_plans(reopened)
-    again = saved.repeat(repeat_run(reopened))
-    assert again.wells["well_id"].tolist() == saved.well_ids
-    assert table_bytes(campaign.crew_table(again), "csv") == table_bytes(campaign.crew_table(plan), "csv")
-    assert (again.settings, again.outlook.finds) == (settings, plan.outlook.finds)
 
 
 def test_typed_results_take_the_runs_predictions_and_two_tabs_lose_nothing(workspace, run):
@@ -97,15 +71,6 @@ def test_retraining_finds_wells_in_any_run_and_can_be_done_again(workspace, run)
     third, wells = campaign.retrain_and_score(workspace, second)
     assert [load_model(each.model_path).card.wells for each in (run, second, third)] == [400, 401, 402]
     assert (wells.added, third.settings, third.input_sha256) == (1, run.settings, run.input_sha256)
-
-
-def test_a_well_has_one_standing_order_with_a_reason(workspace):
-    plan_records.set_order(workspace, False, "A", "must_visit", "complaint")
-    plan_records.set_order(workspace, False, "A", "excluded", "flooded")
-    with pytest.raises(LeakcoreError, match="Give a reason"):
-        plan_records.set_order(workspace, False, "B", "excluded", " ")
-    assert plan_records.standing_orders(workspace, False) == {"must_visit": {}, "excluded": {"A": "flooded"}}
-    assert plan_records.standing_orders(workspace, True) == {"must_visit": {}, "excluded": {}}
 
 
 def test_a_well_is_found_by_id_or_by_a_licence_that_is_its_alone(scores):

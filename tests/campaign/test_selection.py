@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from leakcore import LeakcoreError
 from leakcore.campaign import PlanSettings, make_plan
-from leakcore.campaign.selection import near_water
+from leakcore.campaign.near_water import near_water
 from leakcore.geo.neighbours import neighbours
 from leakcore.wells.reading.identifiers import well_keys
 
@@ -22,13 +22,31 @@ def test_filters_follow_the_rows_in_any_order(scores):
     assert plan.left_out == {"outside the filters or area": 90}
 
 
-def test_tested_labelled_unscored_and_excluded_wells_are_left_out_and_counted(scores):
+def test_tested_labelled_and_excluded_wells_are_left_out_and_counted(scores):
     scores["label"] = pd.Series({1: "non serious"})
-    scores.loc[2, "balanced_probability"] = np.nan
     rules = PlanSettings(2, excluded={"W004": "flooded road"})
     plan = make_plan(scores, rules, tested=[scores["well_key"][0]])
-    assert plan.wells["well_id"].tolist() == ["W005", "W006"]
-    assert plan.left_out == {"not scored": 1, "already tested": 2, "excluded": 1}
+    assert plan.wells["well_id"].tolist() == ["W003", "W005"]
+    assert plan.left_out == {"already tested": 2, "excluded": 1}
+
+
+def test_wells_that_were_not_scored_get_the_visits_that_are_left(scores):
+    scores.loc[2:, ["rank", "balanced_probability", "calibrated_probability"]] = np.nan
+    plan = make_plan(scores, PlanSettings(3))
+    assert plan.wells["chosen_because"].tolist() == ["rank", "rank", "no ranked well left"]
+    assert plan.outlook.uncounted == 1
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.integers(0, 99), st.integers(0, 2**40))
+def test_no_other_well_and_no_ranking_changes_a_wells_lot(scores, row, seed):
+    def audit(table, **rules):
+        wells = make_plan(table, PlanSettings(20, audit_share=0.5, seed=seed, **rules)).wells
+        return set(wells["well_id"][wells["chosen_because"] == "random audit"])
+
+    drawn, other = audit(scores), scores["well_id"][row]
+    assert drawn - audit(scores, excluded={other: "sold"}) == drawn & {other}
+    assert audit(scores.assign(rank=101 - scores["rank"])) == drawn
 
 
 def test_tested_wells_can_be_chosen_again(planned, scores):
@@ -137,6 +155,12 @@ def test_water_visits_go_round_the_sites_as_a_reason_of_their_own(scores, water)
     assert wells["well_id"].tolist() == ["W050", "W051", "W080", "W001"]
     assert wells["chosen_because"].tolist() == ["near anomalous water"] * 3 + ["rank"]
     assert wells["calibrated_probability"].equals(scores["calibrated_probability"][wells.index])
+
+
+def test_the_finding_leads_and_a_sites_samples_share_one_turn(scores, planned, water):
+    water = water.assign(finding=["likely new gas"] * 2 + ["no sign of new gas"], status="below 10 mg/L")
+    assert planned(2, water=water, water_km=2, water_visits=2) == ["W050", "W080"]
+    assert planned(2, water=water.assign(site_id="Farm"), water_km=2, water_visits=2) == ["W050", "W051"]
 
 
 def test_a_well_drilled_after_the_sample_is_not_near_it(scores, planned, water):

@@ -1,7 +1,8 @@
 import openpyxl
 import pytest
 
-from leakcore.campaign import LeakRate, PlanSettings, make_plan, summary, write_plan
+from leakcore.campaign import LeakRate, PlanSettings, crew_table, make_plan, summary, write_plan
+from leakcore.campaign.sheet import about
 from leakcore.tables.writing import FORMATS
 from leakcore.wells.reading.fields import FROM_UWI
 from tests.tables.formats.readers import READERS
@@ -39,12 +40,31 @@ def test_the_workbook_says_where_it_came_from_and_what_it_means(plan, tmp_path):
     assert about["Excluded: W003"] == "<i>flooded"
     assert "has a serious leak" in about["calibrated_probability"]
     assert "Located approximately or by the bottom hole: 1 well" in about["Take note"]
-    assert book["Field plan"].data_validations.dataValidation[0].formula1 == '"serious,non serious,no leak"'
+    assert (
+        book["Field plan"].data_validations.dataValidation[0].formula1
+        == '"serious,non serious,no leak,no access,could not locate,repaired,not tested"'
+    )
 
 
 def test_a_synthetic_plan_says_so_at_the_top_of_the_printed_page(scores, tmp_path):
     write_plan(make_plan(scores.assign(synthetic=True), PlanSettings(3)), tmp_path / "plan.html")
     assert "<h1>Field plan (synthetic data)</h1>" in (tmp_path / "plan.html").read_text()
+
+
+def test_a_priority_is_never_called_a_probability(scores):
+    wells = scores[["rank", "well_id", "latitude", "longitude"]].assign(
+        priority=101.0 - scores["rank"], Crew="A"
+    )
+    plan = make_plan(wells, PlanSettings(5, audit_share=0.2))
+    table, words = crew_table(plan), f"{about(plan)} {summary(plan)}"
+    assert (table["priority"][:4].tolist(), set(table["Crew"])) == ([100, 99, 98, 97], {"A"})
+    assert "4 by priority" in words and "xpected" not in words
+    assert "probabilit" not in f"{words} {list(table)}"
+
+
+def test_a_users_own_column_called_priority_is_only_carried(scores):
+    plan = make_plan(scores.assign(priority="High"), PlanSettings(2))
+    assert (plan.by_priority, set(crew_table(plan)["priority"])) == (False, {"High"})
 
 
 def test_a_plan_that_falls_short_says_why(scores):

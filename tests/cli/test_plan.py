@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 from leakcore.demo.wells import synthetic_wells
+from leakcore.store.workspace import Workspace
 from leakcore.tables.writing import FORMATS, write_table
 from leakcore.wells.reading import read_wells
 from leakcore.wells.scoring import score
 from leakcore.wells.training import TrainSettings, train
+from leakcore.workflows.plans import all_plans
 
 
 @pytest.fixture(scope="module")
@@ -139,3 +141,34 @@ def test_the_real_wells_give_a_plan_of_retests_marked_as_approximate(plan, leakc
         True,
     )
     assert "this is a retest: 20 planned wells" in said
+
+
+@pytest.mark.slow
+def test_with_a_workspace_the_plan_is_kept_and_the_next_takes_other_wells(plan, leakcore, tmp_path):
+    folder = ("--workspace", tmp_path / "agency")
+    first, said = plan(*folder, "--name", "Spring", "--issue")
+    second, _ = plan(*folder)
+    assert (second["rank"].tolist(), 'Saved as "Spring"' in said) == (list(range(21, 41)), True)
+    assert plan()[0]["well_id"].tolist() == first["well_id"].tolist()
+    unwritable = leakcore(
+        "plan", tmp_path / "scores.csv", "--visits", 5, "-o", tmp_path / "no/plan.csv", *folder
+    )
+    kept = [each.label for each in all_plans(Workspace(tmp_path / "agency"))]
+    assert (unwritable.status, kept) == (2, ["Plan 1 · draft · 20 visits", "Spring · issued · 20 visits"])
+
+
+def test_conditions_narrow_the_plan_but_never_bias_its_audit(plan, scores):
+    licensee = scores["licensee"].mode()[0]
+    assert set(plan("--where", f"licensee={licensee}")[0]["licensee"]) == {licensee}
+    assert len(plan("--where", "rank<6")[0]) == 5
+    wells, said = plan("--where", "rank<6", "--audit-share", 0.2)
+    assert (len(wells), "Conditions on the score were dropped" in said) == (20, True)
+
+
+@pytest.mark.slow
+def test_orphan_wells_that_no_model_can_score_give_a_plan(plan, leakcore, reference, tmp_path):
+    orphans = reference / "wells/new_york_orphans.csv"
+    assert leakcore("wells", "rank", orphans, "--by", "near:towns", "-o", tmp_path / "ranked.csv").status == 0
+    wells, said = plan("--audit-share", 0.1, source="ranked.csv")
+    assert (len(wells), wells["trip"].notna().all(), "18 by priority" in said) == (20, True, True)
+    assert "probabilit" not in f"{said} {list(wells)}"

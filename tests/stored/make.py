@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from leakcore import __version__, campaign
-from leakcore.campaign.plan_records import set_order
 from leakcore.demo import synthetic_samples, synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
@@ -20,6 +19,7 @@ from leakcore.wells import TrainSettings, load_model, read_wells
 from leakcore.wells import runs as well_runs
 from leakcore.workflows import water as water_runs
 from leakcore.workflows.intake import read_corrected
+from leakcore.workflows.plans import order_well
 from leakcore.workflows.wells import study_and_save
 
 
@@ -43,7 +43,7 @@ def make(folder):
     campaign.save_plan(workspace, run, plan, np.ones(60, bool), [], "all wells")
     filled = campaign.crew_table(plan).assign(result=["serious", "no leak", "non serious", "no leak"] * 2)
     campaign.record_results(workspace, campaign.read_results(filled), run)
-    set_order(workspace, True, fresh["well_id"][0], "excluded", "No access")
+    order_well(workspace, run.results(), fresh["well_id"][0], "excluded", "No access")
 
     samples = synthetic_samples(700, 1).table.filter(regex=r"^(?!Mn|Ba|TDS|Temp|Turbidity|pH|SC|Mg)")
     baseline = water_runs.train_and_save(workspace, inputs("baseline", samples))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from leakcore import campaign, water, wells
-from leakcore.campaign.plan_records import standing_orders
+from leakcore.campaign.orders import orders_in_force
 from leakcore.store.workspace import Workspace
 from leakcore.ui.reports.wells import wells_report
 from leakcore.wells import runs as well_runs
@@ -72,5 +72,5 @@ def test_studies_plans_results_orders_and_corrections_come_back(workspace):
     [plan] = campaign.saved_plans(run)
     assert plan.gave(plan.repeat(run.results()))
     assert set(campaign.open_ledger(workspace, synthetic=True).results["well_id"]) == set(plan.well_ids)
-    assert list(standing_orders(workspace, True)["excluded"].values()) == ["No access"]
+    assert orders_in_force(workspace.register(True))["reason"].tolist() == ["No access"]
     assert remembered(workspace, run.inputs().read(wells.read_wells).layout) == {"Hole": "measured_depth_m:m"}

@@ -2,15 +2,14 @@ import pandas as pd
 import pytest
 
 from leakcore import LeakcoreError
-from leakcore.campaign import PlanSettings
 from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Upload
 from leakcore.wells import TrainSettings, builtin_model, load_model
 from leakcore.wells.runs import score_and_save
-from leakcore.workflows.lists import Filter, OneOf, Threshold, about
-from leakcore.workflows.wells import plan_among, rank_again, run_warnings, train_and_score
+from leakcore.workflows.lists import Filter, Threshold, about
+from leakcore.workflows.wells import rank_again, run_warnings, train_and_score
 
 pytestmark = pytest.mark.slow
 
@@ -44,14 +43,6 @@ def test_a_synthetic_model_does_not_rank_a_real_run_again(workspace, run):
     )
     with pytest.raises(LeakcoreError, match="synthetic"):
         rank_again(workspace, real, load_model(run.model_path))
-
-
-def test_an_audit_from_a_filter_on_the_score_still_draws_from_every_score(run):
-    scored = run.results()
-    owners = OneOf("licensee", tuple(scored["licensee"].value_counts().index[:3]))
-    plan = plan_among(scored, PlanSettings(20, audit_share=0.5), Filter(Threshold(0.6), owners))
-    assert plan.candidates == owners.mask(scored).sum() and owners.mask(plan.wells).all()
-    assert plan.wells["balanced_probability"].min() < 0.6
 
 
 def test_a_command_and_a_page_say_the_same_of_an_export(run, leakcore, tmp_path):

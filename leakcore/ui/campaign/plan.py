@@ -42,7 +42,12 @@ def plan_download(shown: Proposal | SavedPlan) -> None:
     if isinstance(shown, SavedPlan):
         stem += "_" + "".join(letter if letter.isalnum() else "_" for letter in shown.name)
     download_menu(
-        export.table, stem, key="plan.download", about=export.about, layout=sheet.LAYOUT, extensions=_EXCEL_FIRST
+        export.table,
+        stem,
+        key="plan.download",
+        about=export.about,
+        layout=sheet.LAYOUT,
+        extensions=_EXCEL_FIRST,
     )
 
 
@@ -69,7 +74,7 @@ def show_yield(plan: Plan, run: SavedRecord | None, height: int) -> None:
     if plan.by_priority and not outlook.finds:
         with st.card("Chosen by priority", key="plan_yield"):
             st.markdown(
-                "A priority is your policy on which wells come first. It says nothing of how many leak, so no "
+                "A priority is your policy on which wells come first. It does not say how many leak, so no "
                 "finds are expected of it. The results of these visits are what a model of these wells needs."
             )
             st.page_link("pages/wells.py", label="Change the priority", icon=":material/tune:")

@@ -37,7 +37,9 @@ def plan_controls(run: SavedRecord) -> Controls:
     for name, start in {"visits": 40, "trip": 8, "km": RADIUS_KM}.items():
         st.session_state.setdefault(f"plan.{name}", start)
     visits = st.number_input("Visits", 1, MAX_VISITS, key="plan.visits", width=130, persist_state="session")
-    size = st.number_input("Wells per trip", 1, MAX_TRIP_SIZE, key="plan.trip", width=130, persist_state="session")
+    size = st.number_input(
+        "Wells per trip", 1, MAX_TRIP_SIZE, key="plan.trip", width=130, persist_state="session"
+    )
     with st.popover("Rules", icon=":material/tune:"):
         audit = st.slider(
             "Random audit (% of visits)",
@@ -150,7 +152,10 @@ def _orders(run: SavedRecord) -> None:
     page = st.pagination(pages, key=f"plan.orders.{pages}") if pages > 1 else 1
     for order in orders.iloc[(page - 1) * _ORDERS_A_PAGE : page * _ORDERS_A_PAGE].to_dict("records"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{ORDERS[order['kind']]} {order['well_id']}: {order['reason']} ({order['user']})", width="stretch")
+            st.text(
+                f"{ORDERS[order['kind']]} {order['well_id']}: {order['reason']} ({order['user']})",
+                width="stretch",
+            )
             undo = (workspace(), order["well_key"], order["well_id"], run.synthetic)
             key = f"plan.undo.{order['well_key']}"
             st.button("Undo", key=key, type="tertiary", on_click=plans.withdraw_order, args=undo)
@@ -196,8 +201,12 @@ def current_proposal(run: SavedRecord, controls: Controls, among: Filter) -> Pro
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _proposal(facts: str, _run: SavedRecord, _listed: Listing, _controls: Controls, _among: Filter) -> Proposal:
+def _proposal(
+    facts: str, _run: SavedRecord, _listed: Listing, _controls: Controls, _among: Filter
+) -> Proposal:
     water, source = None, _listed.about
     if _controls.water:
         water, source = results_of(_controls.water), source | {"Water samples": _controls.water.label}
-    return plans.propose(workspace(), _run, _controls.settings, _among, table=_listed.table, water=water, source=source)
+    return plans.propose(
+        workspace(), _run, _controls.settings, _among, table=_listed.table, water=water, source=source
+    )

@@ -92,20 +92,29 @@ def run_of(saved: SavedPlan) -> SavedRecord | None:
 def proposal_actions(proposal: Proposal) -> None:
     """Keep what the page shows: as a new plan, or in place of the list of the draft that is being edited."""
     if draft := being_chosen():
-        st.button("Save changes", icon=":material/bookmark:", on_click=_doing(plans.replace_visits, draft, proposal))
+        st.button(
+            "Save changes", icon=":material/bookmark:", on_click=_doing(plans.replace_visits, draft, proposal)
+        )
         st.button("Cancel", type="tertiary", on_click=_open, args=(draft.id,))
         return
     hint = "Keep it as a draft, which reserves no wells."
     st.button("Save", icon=":material/bookmark:", help=hint, on_click=_doing(plans.keep_plan, proposal))
     issue = _doing(partial(plans.keep_plan, issue=True), proposal)
-    st.button("Issue", icon=":material/send:", help="Save it, and keep its wells out of other plans.", on_click=issue)
+    st.button(
+        "Issue",
+        icon=":material/send:",
+        help="Save it, and keep its wells out of other plans.",
+        on_click=issue,
+    )
 
 
 def plan_actions(saved: SavedPlan, run: SavedRecord) -> None:
     """A row of buttons. `run` is the open one, from which wells are added if the plan's own is gone."""
     if saved.status == ISSUED:
         hint = "Free the wells that were not visited."
-        st.button("Close plan", icon=":material/done_all:", help=hint, on_click=_doing(plans.close_plan, saved))
+        st.button(
+            "Close plan", icon=":material/done_all:", help=hint, on_click=_doing(plans.close_plan, saved)
+        )
     else:
         hint = "Keep its wells out of other plans."
         st.button("Issue", icon=":material/send:", help=hint, on_click=_doing(plans.issue_plan, saved))
@@ -152,7 +161,9 @@ def removal_button(saved: SavedPlan, visit: int) -> None:
 
 def show_all_plans() -> None:
     """Every plan with its progress."""
-    rows = _overview(tuple(workspace().register(synthetic).version for synthetic in (False, True)), str(workspace().root))
+    rows = _overview(
+        tuple(workspace().register(synthetic).version for synthetic in (False, True)), str(workspace().root)
+    )
     if rows.empty:
         return
     st.subheader("All plans", anchor=False)

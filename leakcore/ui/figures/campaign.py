@@ -11,7 +11,19 @@ from leakcore.campaign.expected_finds import OLDEST_FIRST, PLAN, RANDOM
 from leakcore.campaign.outcomes import TO_DO, PlanProgress
 from leakcore.campaign.plan import Plan
 from leakcore.ui.figures.map_layers import labels_layer, paths_layer, points_layer
-from leakcore.ui.figures.style import BLUE, CRIMSON, GREEN, GREY, ORANGE, PURPLE, SKY, TIER_STYLES, Style, band, faded
+from leakcore.ui.figures.style import (
+    BLUE,
+    CRIMSON,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    TIER_STYLES,
+    Style,
+    band,
+    faded,
+)
 from leakcore.wells.calibration import NOT_SCORED
 from leakcore.wells.reading.fields import NO_LEAK, NON_SERIOUS, SERIOUS
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND
