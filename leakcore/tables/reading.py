@@ -105,7 +105,7 @@ class ReadOptions:
     def updated(self, answer: "ReadOptions") -> Self:
         """These options with whatever `answer` sets."""
         names = ("mapping", "values", "defaults")
-        merged = {name: {**getattr(self, name), **getattr(answer, name)} for name in names}
+        merged: dict[str, Any] = {name: {**getattr(self, name), **getattr(answer, name)} for name in names}
         day_first = self.day_first if answer.day_first is None else answer.day_first
         return replace(self, **merged, **answer.settings, day_first=day_first)
 

@@ -24,7 +24,7 @@ _USUAL_ENCODINGS = ("utf-8", "cp1252", "utf-16le", "utf-16be", "utf-32le", "utf-
 _WINDOWS_TEXT = "Read as Windows-1252 text. If its accents look wrong, save it as CSV UTF-8."
 _SEPARATORS = ",\t;|"
 _REMARK = re.compile(r'"?#|```|"?sep=.?"?\W*$|\s*$')
-_BLOCK = 4 << 20
+_BLOCK = 8 << 20
 _HEAD = 2 << 20
 _SAMPLE = 1 << 14
 

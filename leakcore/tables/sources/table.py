@@ -39,7 +39,9 @@ class Table:
                 if place < len(grid.units) and grid.units[place]:
                     self.units[header] = grid.units[place]
         self.headers = list(self._columns)
-        self.preview = pd.DataFrame({h: to_series(self.text(h)[:_PREVIEW_ROWS]) for h in self.headers})
+        self.preview = pd.DataFrame(
+            {h: to_series(as_text(c[:_PREVIEW_ROWS])) for h, c in self._columns.items()}
+        )
         self.rows_in, self.empty_rows = len(self), 0
 
     def __len__(self) -> int:
