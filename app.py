@@ -6,8 +6,8 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from leakcore import ASSETS, HOME
 from leakcore.errors import LeakcoreError
-from leakcore.ui import ASSETS, HOME
 from leakcore.ui.figures.map_layers import OUTLINES
 from leakcore.ui.map import viewport
 from leakcore.ui.widgets import jobs, text
@@ -22,6 +22,7 @@ PAGES = (
     "water_model",
     "field_plan",
     "field_results",
+    "register",
     "workspace",
 )
 

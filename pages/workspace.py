@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from leakcore.ui.widgets import text
-from leakcore.ui.widgets.saved import model_importer, saved_list
+from leakcore.ui.widgets import jobs, text
+from leakcore.ui.widgets.saved import backup_button, model_importer, saved_list
 from leakcore.ui.widgets.session import workspace
+from leakcore.ui.widgets.upload import defaults_form
 
-text.heading("Workspace", f"Everything is kept in {workspace().root}. Copy that folder to back it up.")
+text.heading("Workspace", f"Everything is kept in {workspace().root}.")
 for fault in workspace().unreadable():
     text.warning(fault)
+jobs.show_queue()
 
 runs, models = st.columns(2, gap="large")
 with runs:
@@ -25,3 +27,9 @@ with models:
     else:
         st.caption("No model has been trained yet. The built-in ones are always there.")
     model_importer()
+
+backup, defaults = st.columns(2, gap="large")
+with backup, st.card("Backup"), text.reported():
+    backup_button()
+with defaults:
+    defaults_form()

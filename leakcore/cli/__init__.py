@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leakcore import LeakcoreError, __version__
-from leakcore.cli import plan, water, wells
+from leakcore import HOME, LeakcoreError, __version__
+from leakcore.cli import plan, register, water, wells
 from leakcore.cli.options import File, Output, Realizations, Seed, export, keep_inputs, reads_files, say
 
 if TYPE_CHECKING:
@@ -19,18 +19,15 @@ def app(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Else the first free port from 8501.")
     ] = None,
-    workspace: Annotated[
-        Path | None, typer.Option(help="Where models and runs are kept; else ~/leakcore-workspace.")
-    ] = None,
+    workspace: register.WorkspaceFolder = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Start the dashboard, for this machine only."""
     from streamlit.web import cli as streamlit
 
-    from leakcore.store.workspace import FOLDER_VARIABLE, Workspace, default_folder
-    from leakcore.ui import HOME
+    from leakcore.store.workspace import FOLDER_VARIABLE
 
-    root = Workspace(workspace or default_folder()).root
+    root = register.open_workspace(workspace).root
     os.environ[FOLDER_VARIABLE] = str(root)
     print(f"Workspace: {root}", flush=True)
     options = [*([f"--server.port={port}"] if port else []), *([] if browser else ["--server.headless=true"])]
@@ -80,6 +77,9 @@ command.command()(app)
 command.command()(demo)
 command.command()(impute)
 command.command()(plan.plan)
+command.add_typer(register.add, name="add")
+command.command()(register.export)
+command.command()(register.backup)
 command.add_typer(wells.commands, name="wells")
 command.add_typer(water.commands, name="water")
 

@@ -66,7 +66,7 @@ def tests(stated: "ReadOptions", file: File, workspace: WorkspaceFolder = None) 
     """Add dated tests and visits."""
     from leakcore.workflows.results import add_tests
 
-    say(add_tests(open_workspace(workspace), file, stated).summary())
+    say(add_tests(open_workspace(workspace), file, stated).summary)
 
 
 @add.command()
@@ -94,7 +94,7 @@ def layer(
     """Add places, lines or areas to measure wells against."""
     from leakcore.workflows.priority import add_layer
 
-    say(add_layer(open_workspace(workspace), file, name, stated).summary())
+    say([add_layer(open_workspace(workspace), file, name, stated).summary()])
 
 
 def export(

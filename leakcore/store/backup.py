@@ -1,5 +1,6 @@
 """A whole workspace as one zip. Unzipped into an empty folder, it is that workspace again."""
 
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -59,6 +60,13 @@ def back_up(workspace: Workspace, path: str | Path, progress: Progress = silent)
             packing = zipfile.ZIP_STORED if file.suffix == ".parquet" else zipfile.ZIP_DEFLATED
             archive.write(file, file.relative_to(workspace.root), packing, 1)
         return len(archive.namelist())
+
+
+def backup_bytes(workspace: Workspace, progress: Progress = silent) -> bytes:
+    """The zip that `back_up` would write, for a download."""
+    with tempfile.TemporaryDirectory() as folder:
+        back_up(workspace, path := Path(folder, "backup.zip"), progress)
+        return path.read_bytes()
 
 
 def _visible(folder: Path) -> list[Path]:

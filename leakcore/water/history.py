@@ -9,6 +9,7 @@ from leakcore.store.inputs import Inputs
 from leakcore.store.register import Register
 from leakcore.store.register.origins import Imported, Origin, in_force, supersede
 from leakcore.tables.reading import Reading, counted
+from leakcore.water.analytes import MEASURED
 from leakcore.water.sites import site_key
 
 KIND = "samples"
@@ -82,7 +83,8 @@ def as_reading(register: Register) -> Reading:
 def results(register: Register) -> pd.DataFrame:
     """A row for each result: its sample, `analyte`, and `value`, or `limit` and `qualifier` (< or >)."""
     described, measured = _stored(register)
-    return described[list(_SAMPLE)].merge(measured, on=_KEY).drop(columns=[_KEY, "label"])
+    table = described[list(_SAMPLE)].merge(measured, on=_KEY).drop(columns=[_KEY, "label"])
+    return table.assign(unit=table["analyte"].map({name: each.unit for name, each in MEASURED.items()}))
 
 
 def _split(reading: Reading) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -18,7 +18,7 @@ from leakcore.tables.reading import Reading, ReadOptions, Upload
 from leakcore.water import history as water_history
 from leakcore.water.reading import read_samples
 from leakcore.wells import history, importing, inventory
-from leakcore.wells.differences import KEY, Mode
+from leakcore.wells.differences import KEY, RETIRED, Mode
 from leakcore.wells.model import WellModel
 from leakcore.wells.reading import read_wells
 from leakcore.wells.runs import score_and_save
@@ -26,7 +26,7 @@ from leakcore.wells.scoring import score
 from leakcore.workflows.intake import read_corrected
 from leakcore.workflows.lists import Filter
 
-TABLES = ("wells", "tests", "samples", "changes")
+TABLES = ("wells", "tests", "samples", "water_results", "changes")
 _PLACE = ["latitude", "longitude"]
 File = str | Path | Upload
 
@@ -136,12 +136,40 @@ def undo_import(
 
 def main_register(workspace: Workspace, synthetic: bool = False) -> Register:
     """The real register; or the synthetic one, if it is asked for or only it holds anything."""
-    holding = [register for register in workspace.registers() if _holds_data(register)]
-    return workspace.register(synthetic or (bool(holding) and all(each.synthetic for each in holding)))
+    in_use = registers_in_use(workspace)
+    return workspace.register(synthetic or (bool(in_use) and all(each.synthetic for each in in_use)))
 
 
-def _holds_data(register: Register) -> bool:
-    return bool(in_force(register, inventory.KIND, water_history.KIND)) or not history.tests(register).empty
+def registers_in_use(workspace: Workspace) -> list[Register]:
+    """Those that have had wells, tests or samples. A real one stays in use when its imports are undone."""
+    return [
+        register
+        for register in workspace.registers()
+        if (
+            register.imports()["kind"].isin([inventory.KIND, water_history.KIND]).any()
+            or len(history.tests(register))
+        )
+    ]
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """How much a register holds."""
+
+    wells: int
+    retired: int
+    tests: int
+    samples: int
+
+
+def holdings(register: Register) -> Holdings:
+    retired = inventory.inventory(register, [], retired=True)[RETIRED]
+    return Holdings(
+        int((~retired).sum()),
+        int(retired.sum()),
+        len(history.tests(register)),
+        len(water_history.samples(register)),
+    )
 
 
 def exported(register: Register, name: str, keep: Filter | None = None) -> pd.DataFrame:
@@ -150,8 +178,8 @@ def exported(register: Register, name: str, keep: Filter | None = None) -> pd.Da
     Parameters
     ----------
     register : Register
-    name : {"wells", "tests", "samples", "changes"}
-        Wells come with their state and label, and tests with their wells' places.
+    name : {"wells", "tests", "samples", "water_results", "changes"}
+        Wells come with their state and label, and tests with their wells' places. Water results are long.
     keep : Filter, optional
         Tests and changes can also be filtered by the columns of their wells.
 
@@ -170,6 +198,8 @@ def exported(register: Register, name: str, keep: Filter | None = None) -> pd.Da
         )
     elif name == "samples":
         table = water_history.samples(register)
+    elif name == "water_results":
+        table = water_history.results(register)
     elif name == "changes":
         table = inventory.changes(register)
     else:
@@ -194,7 +224,7 @@ def _beside(table: pd.DataFrame, wells: pd.DataFrame) -> pd.DataFrame:
 def about_export(register: Register, name: str, keep: Filter | None = None) -> dict[str, str]:
     """What an export of the register says of where it came from."""
     facts = {"Data": "SYNTHETIC: nothing here describes a real place."} if register.synthetic else {}
-    facts["Table"] = f"The register's {name}"
+    facts["Table"] = f"The register's {name.replace('_', ' ')}"
     if name == "changes" and (imports := in_force(register, inventory.KIND)):
         facts["Table"] = f"What import {imports[-1].id}, {imports[-1].name}, changed"
     return facts | {"Shown": str(keep or "") or "all rows", "Made with": f"leakcore {__version__}"}

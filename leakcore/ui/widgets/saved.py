@@ -1,14 +1,17 @@
 """Saved runs and models as lists, with what can be done to each."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
 
 import streamlit as st
 
+from leakcore.store.backup import backup_bytes
 from leakcore.store.saved import SavedRecord
 from leakcore.store.serialization import opening
 from leakcore.store.workspace import Model
 from leakcore.tables.reading import counted
-from leakcore.ui.widgets import text
+from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.water import model as water_model
 from leakcore.wells import model as well_model
@@ -66,8 +69,7 @@ def _entry(saved: SavedRecord) -> None:
 def _what_goes(saved: SavedRecord) -> str:
     if not saved.rows:
         return "Runs keep their own copy of the model."
-    plans = " Its saved field plans go too, but field results stay." if saved.kind == well_model.KIND else ""
-    return f"The run's copy of your file goes with it.{plans}"
+    return "The run's copy of your file goes with it. The register and your plans stay."
 
 
 def _model_bytes(saved: SavedRecord) -> bytes:
@@ -83,5 +85,32 @@ def model_importer() -> None:
         if not st.button("Add", disabled=file is None) or file is None:
             return
         with text.reported():
-            workspace().save_model(kind, _LOADERS[kind](file.getvalue()))
-            st.rerun()
+            before = workspace().models(kind)
+            saved = workspace().save_model(kind, _LOADERS[kind](file.getvalue()))
+            if saved not in before:
+                st.rerun()
+            text.info(f"The workspace already has this model: {saved.label}.")
+
+
+def backup_button() -> None:
+    """Make a backup as a job, and offer it until anything in the workspace changes."""
+    kept = workspace()
+    identity = (
+        [saved.id for saved in (*kept.runs(), *kept.models())],
+        [each.version for each in kept.registers()],
+    )
+    if data := jobs.prepared("workspace.backup", "a backup", identity, partial(backup_bytes, kept)):
+        name = f"leakcore-backup-{date.today()}.zip"
+        st.download_button(
+            "Download the backup",
+            data,
+            name,
+            "application/zip",
+            on_click="ignore",
+            icon=":material/download:",
+            type="primary",
+        )
+    st.caption(
+        "One zip of everything, checked for damage. To restore it, unzip it into an empty folder and start "
+        "leakcore on that workspace."
+    )
