@@ -1,7 +1,6 @@
 """Taking a file's wells and tests into the register, and giving a file the register's labels."""
 
 from collections.abc import Sequence
-from dataclasses import fields as fields_of
 from dataclasses import replace
 
 import pandas as pd
@@ -19,7 +18,7 @@ from leakcore.wells.reading import tests_of
 from leakcore.wells.reading.fields import LICENCE, NO_LEAK, UWI, WELL_ID
 from leakcore.wells.reading.identifiers import licence_keys
 from leakcore.wells.reading.labels import LABEL_TYPE
-from leakcore.wells.reading.reports import with_tests
+from leakcore.wells.reading.reports import ReadingWithTests
 from leakcore.wells.splits import _NAMELESS
 
 TESTS = "tests"
@@ -103,25 +102,25 @@ def _by_licence(register: Register, reading: Reading) -> Reading:
     known = inventory(register, [LICENCE.name])
     if LICENCE.name not in known:
         return reading
-    theirs, ours = (
-        pd.DataFrame({LICENCE.name: licence_keys(table[LICENCE.name])}).dropna()
-        for table in (reading.data, known)
-    )
-    pairs = theirs.reset_index(names="row").merge(ours.join(known[["well_id", KEY]]), on=LICENCE.name)
-    found = pairs.set_index("row")[["well_id", KEY]]
+    known = known.assign(number=licence_keys(known[LICENCE.name])).dropna(subset="number")
+    numbers = pd.DataFrame({"number": licence_keys(reading.data[LICENCE.name]), "was": reading.data[KEY]})
+    pairs = numbers.drop_duplicates().merge(known, on="number").set_index("was")
 
-    def renamed(table: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
-        joined = table.join(names, rsuffix=" known")
-        return joined.assign(**{name: joined[f"{name} known"].fillna(joined[name]) for name in names})[
-            list(table)
-        ]
+    def renamed(table: pd.DataFrame) -> pd.DataFrame:
+        """A row for each well of each row's licence, under the well's own names."""
+        found = table[[KEY]].set_axis(["was"], axis=1).join(pairs, on="was")
+        rows = table.loc[found.index]
+        names = [name for name in ("well_id", KEY, LICENCE.name) if name in table]
+        return rows.assign(
+            **{name: found[name].where(found[KEY].notna(), rows[name].array).array for name in names}
+        )
 
-    data, tests = renamed(reading.data, found), tests_of(reading)
-    by_key = found.set_axis(reading.data[KEY].take(found.index).array).reset_index().drop_duplicates()
-    tests = renamed(tests.set_axis(tests[KEY].array), by_key.set_index("index"))
+    data = renamed(reading.data)
     own = reading.own.take(data.index).reset_index(drop=True)
-    plain = Reading(**{each.name: getattr(reading, each.name) for each in fields_of(Reading)})
-    return with_tests(replace(plain, data=data.reset_index(drop=True), own=own), tests)
+    tests = renamed(tests_of(reading)).reset_index(drop=True)
+    return ReadingWithTests(
+        **vars(reading) | {"data": data.reset_index(drop=True), "own": own, "tests": tests}
+    )
 
 
 def _identified(reading: Reading) -> tuple[pd.DataFrame, list[str]]:

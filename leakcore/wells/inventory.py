@@ -1,6 +1,6 @@
 """The register's wells: each import's clean table, laid over the earlier ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -55,6 +55,12 @@ def inventory(
     """
     table = stored_wells(register, steps(register), columns)
     return shown(table if retired else _current(table))
+
+
+def with_states(register: Register, planned: Collection[str] = ()) -> pd.DataFrame:
+    """The current wells with what `history.with_history` adds, ahead of the user's columns."""
+    reading = reading_of(_current(stored_wells(register, steps(register))), NAME, "", register.synthetic)
+    return reading.beside(history.with_history(reading.data, register, planned))
 
 
 def as_reading(register: Register, applied: Sequence[Step] | None = None) -> Reading:

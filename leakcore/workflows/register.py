@@ -191,7 +191,7 @@ def exported(register: Register, name: str, keep: Filter | None = None) -> pd.Da
     [['A', 'serious']]
     """
     if name == "wells":
-        table = history.with_history(inventory.inventory(register), register)
+        table = inventory.with_states(register)
     elif name == "tests":
         table = _beside(
             history.tests(register), inventory.inventory(register, _PLACE, retired=True)[[KEY, *_PLACE]]

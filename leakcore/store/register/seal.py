@@ -11,6 +11,7 @@ from pathlib import Path
 from leakcore.errors import LeakcoreError
 
 SEAL_SUFFIX = ".seal"
+_NO_DAMAGE = ("SQLITE_BUSY", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
 _CHANGE_COUNTER = slice(24, 28)
 
 
@@ -23,17 +24,28 @@ class Seal:
 
     def check(self, connection: sqlite3.Connection) -> None:
         """Refuse a damaged database. Call it within a transaction. An untouched file is read only once."""
-        connection.execute("PRAGMA schema_version")  # takes the reader's lock
+        try:
+            intact = self._intact(connection)
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_NO_DAMAGE):
+                raise
+            intact = False
+        if not intact:
+            raise LeakcoreError(f"{self._database} is damaged. Restore the workspace from a backup.")
+
+    def _intact(self, connection: sqlite3.Connection) -> bool:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # takes the reader's lock
         if (state := self._state()) == self._trusted:
-            return
+            return True
         try:
             sealed = self._file.read_bytes()
         except FileNotFoundError:
-            return
+            return True
         found = _summary(connection)
         if len(sealed) == len(found) and sealed[:4] == found[:4] and sealed != found:
-            raise LeakcoreError(f"{self._database} is damaged. Restore the workspace from a backup.")
+            return False
         self._trusted = state
+        return True
 
     def remove(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -102,8 +102,7 @@ def _moves(register: Register, number: int, name: str, model: WellModel | None) 
             st.rerun()
         return
     counts = moves["change"].value_counts()
-    st.markdown(
-        f"**{counted(counts['entered'], 'well')}** entered the top {_TOP}, and **{counts['left']:,}** left it."
-    )
+    entered = counted(counts["entered"], "well")
+    st.markdown(f"**{entered}** entered the top {_TOP}, and **{counts['left']:,}** left it.")
     ranked_table(moves, _MOVES, key="register.moved")
     st.caption("Tested wells are left out of both lists. A blank rank means that the well was not there.")
