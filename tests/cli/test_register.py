@@ -12,7 +12,7 @@ FILES = {
     "tests.csv": "well_id,Test date,Result\nA,2024-05-01,FAILED\nC,2024-05-02,no leak\n",
     "lab.csv": "Site,Date,Methane (mg/L)\nW1,2024-05-01,<0.5\n",
     "demo.csv": "well_id,TD (m),synthetic\nS,900,true\n",
-    "erie.geojson": '{"type": "Polygon", "coordinates": [[[-81, 41.8], [-79, 41.8], [-80, 43], [-81, 41.8]]]}',
+    "erie.geojson": '{"type": "Polygon", "coordinates": [[[-81,41.8], [-79,41.8], [-80,43], [-81,41.8]]]}',
 }
 TABLES = ("wells", "tests", "samples", "changes")
 
