@@ -1,6 +1,7 @@
 """Dates in any usual spelling, mixed freely in one column. The time of day is dropped."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,9 @@ def read_dates(cells: Cells, header: str, *about: str) -> np.ndarray:
 
 def _dates(cells: Cells, header: str) -> np.ndarray:
     column = cells.column(header)
+    if column.type == pa.string():
+        with suppress(pa.ArrowInvalid):  # Unless all are as a program writes them.
+            column = column.cast(pa.date32()).cast(pa.timestamp("s"))
     if pa.types.is_timestamp(column.type):
         dates = column.to_numpy().astype("datetime64[D]")
         unknown = _is_placeholder(dates)
