@@ -1,20 +1,32 @@
 """Field results in the workspace."""
 
-import filecmp
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
-from leakcore.campaign.results import Change, Ledger, matched
+import numpy as np
+import pandas as pd
+
+from leakcore.campaign.results import Ledger, matched, reports_in
 from leakcore.campaign.retraining import RetrainingSet, retrain, training_set
 from leakcore.campaign.selection import unknown_ids
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, portion, silent
 from leakcore.store.inputs import Inputs
+from leakcore.store.register import Register
+from leakcore.store.register.events import append_reports, next_id
+from leakcore.store.register.origins import Imported, Origin, in_force, supersede
 from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Reading
+from leakcore.tables.reading import Reading, counted
+from leakcore.wells import entries, history, inventory
+from leakcore.wells.entries import Change
+from leakcore.wells.events import DISPUTED, FROM_FIELD, WITH_WELLS, as_reports
 from leakcore.wells.model import load_model
-from leakcore.wells.reading import read_wells
-from leakcore.wells.runs import score_and_save
+from leakcore.wells.reading.fields import LABELS
+from leakcore.wells.runs import saved_reading, score_and_save
+
+KIND = "tests"
+_MIGRATED = "field results migrated"
 
 
 def kept_apart(name: str, synthetic: bool) -> str:
@@ -35,14 +47,7 @@ def open_ledger(workspace: Workspace, synthetic: bool = False) -> Ledger:
     --------
     ``hit_rates(open_ledger(workspace).results)``
     """
-    return Ledger(workspace.read_table(kept_apart("field-results", synthetic)))
-
-
-def change_ledger(workspace: Workspace, synthetic: bool, change: Callable[[Ledger], Ledger]) -> None:
-    """Apply a change, such as settling a conflict, to the results as they are now on disk."""
-    with workspace.lock():
-        changed = change(open_ledger(workspace, synthetic))
-        workspace.write_table(kept_apart("field-results", synthetic), changed.rows)
+    return Ledger(history.history(workspace.register(synthetic)))
 
 
 def record_results(workspace: Workspace, reading: Reading, run: SavedRecord) -> Change:
@@ -59,18 +64,68 @@ def record_results(workspace: Workspace, reading: Reading, run: SavedRecord) -> 
     --------
     ``print(record_results(workspace, read_results("filled.xlsx"), run))``
     """
-    data, scores = reading.data, run.results()
-    unknown = unknown_ids(scores, data["well_id"].tolist())
-    is_real = not reading.synthetic and (data["tier"].notna().any() or bool(unknown))
-    if (reading.synthetic and not run.synthetic) or (is_real and run.synthetic):
+    return record_file(workspace.register(run.synthetic), against_run(reading, run, run.results()))[1]
+
+
+def against_run(reading: Reading, run: SavedRecord, scores: pd.DataFrame) -> Reading:
+    """Results tied to a run's `scores`, refused if one is synthetic and the other is not."""
+    data = reading.data
+    is_real = run.synthetic and not reading.synthetic
+    is_real = is_real and (data["tier"].notna().any() or bool(unknown_ids(scores, data["well_id"].tolist())))
+    if is_real or (reading.synthetic and not run.synthetic):
         raise LeakcoreError(
             f"{reading.name} is {'not ' if is_real else ''}from a synthetic plan, and the open run is "
             f"{'synthetic' if run.synthetic else 'real'}. Open the run that these visits were planned from."
         )
-    with workspace.lock():
-        ledger, change = open_ledger(workspace, run.synthetic).add(matched(reading, scores))
-        change_ledger(workspace, run.synthetic, lambda _: ledger)
-    return change
+    return matched(reading, scores)
+
+
+def record_file(
+    register: Register, reading: Reading, inputs: Inputs | None = None
+) -> tuple[Imported, Change]:
+    """Keep a file of results as an import, unless it is on record and says nothing new."""
+    origin, reports = Origin.of(reading, inputs), reports_in(reading)
+    with register.transaction():
+        same = [each for each in in_force(register, KIND) if each.sha256 == reading.sha256]
+        if same and history.are_known(register, reports):
+            change = Change(0, len(reports), 0)
+            return Imported(same[-1].id, False, (str(change),)), change
+        earlier = origin.earlier(register, KIND) if inputs else []
+        reread = supersede(
+            register, [each for each in earlier if each.details["options"] and not origin.read_as(each)]
+        )
+        number = register.add_import(
+            KIND, reading.name, reading.sha256, len(reports), details=origin.details()
+        )
+        change = history.add_tests(register, reports, number, FROM_FIELD)
+    return Imported(number, True, (*reread, str(change))), change
+
+
+def migrate_results(workspace: Workspace) -> None:
+    """Carry the field results of a 0.1.0 workspace into its registers, once. Each keeps its standing."""
+    for synthetic in (False, True):
+        rows = workspace.read_table(kept_apart("field-results", synthetic))
+        if rows is None:
+            continue
+        register = workspace.register(synthetic)
+        with register.transaction():
+            if not register.setting(_MIGRATED):
+                _migrate(register, rows)
+                register.set_setting(_MIGRATED, True)
+
+
+def _migrate(register: Register, rows: pd.DataFrame) -> None:
+    rows = rows.rename(columns={"field_notes": "notes", "file": "source"}).assign(import_id=0)
+    for (name, sha256), theirs in rows.groupby(["source", "sha256"], sort=False):
+        details = {"outcome": f"{counted(len(theirs), 'result')} carried over from leakcore 0.1.0."}
+        number = register.add_import(KIND, str(name), str(sha256), len(theirs), details=details)
+        rows.loc[theirs.index, "import_id"] = number
+    rows = rows.sort_values("standing", key=lambda standing: standing != "recorded", kind="stable")
+    rows["origin"] = np.where(rows["standing"] == "recorded", FROM_FIELD, DISPUTED)
+    rows["id"] = next_id(register) + np.arange(len(rows))
+    append_reports(register, as_reports(rows))
+    marks = entries.withdrawal_of(as_reports(rows[rows["standing"] == "set aside"]), entries.SET_ASIDE)
+    append_reports(register, marks.assign(id=next_id(register) + np.arange(len(marks))))
 
 
 def retrain_and_score(
@@ -94,31 +149,41 @@ def retrain_and_score(
     ``again, enlarged = retrain_and_score(workspace, run)``
     """
     progress(0, "Gathering the wells")
-    model, inputs = load_model(run.model_path), run.inputs()
-    wells = inputs.read(read_wells)
-    origin = training_origin(workspace, run)
-
-    def scored() -> Iterator[Reading]:
-        yield wells
-        seen = {run.input_sha256}
-        for other in workspace.runs(run.kind):
-            if other.synthetic == run.synthetic and other.input_sha256 not in seen:
-                seen.add(other.input_sha256)
-                yield other.inputs().read(read_wells)
-
-    history = origin.inputs().read(read_wells) if origin else None
-    enlarged = training_set(model, history, open_ledger(workspace, run.synthetic).results, scored())
+    model, wells, register = load_model(run.model_path), saved_reading(run), workspace.register(run.synthetic)
+    known, origin = history.history(register), training_origin(workspace, run)
+    enlarged = training_set(
+        model,
+        saved_reading(origin) if origin else None,
+        known.events,
+        _properties(workspace, run, wells),
+        overruled=history.decided_wells(register),
+    )
+    first = known.reports[known.reports["result"].isin(LABELS)].drop_duplicates("well_key")
+    enlarged = replace(enlarged, field_keys=first["well_key"][first["origin"] != WITH_WELLS].tolist())
     retrained = retrain(model, enlarged, progress=portion(progress, 0.05, 0.6))
     again = score_and_save(
-        workspace, inputs, retrained, **run.settings, reading=wells, progress=portion(progress, 0.6, 1)
+        workspace, run.inputs(), retrained, **run.settings, reading=wells, progress=portion(progress, 0.6, 1)
     )
-    workspace.save_model(run.kind, retrained, Inputs(enlarged.file))
+    workspace.save_model(run.kind, retrained, Inputs.of(enlarged.reading))
     return again, enlarged
 
 
+def _properties(workspace: Workspace, run: SavedRecord, wells: Reading) -> Iterator[Reading]:
+    """Where a tested well's properties are looked for. Each table is opened only if a well is still missing."""
+    yield wells
+    register = workspace.register(run.synthetic)
+    if len(inventory.inventory(register, [])):
+        yield inventory.as_reading(register)
+    seen = {run.input_sha256}
+    for other in workspace.runs(run.kind):
+        if other.synthetic == run.synthetic and other.input_sha256 not in seen:
+            seen.add(other.input_sha256)
+            yield saved_reading(other)
+
+
 def training_origin(workspace: Workspace, run: SavedRecord) -> SavedRecord | None:
-    """The saved model that scored the run, if the workspace has it with the file that it was trained on."""
-    named = [model for model in workspace.models(run.kind) if model.has_inputs]
+    """The saved model that scored the run, if the workspace has it with the wells that it was trained on."""
+    scorer = run.model_path.read_bytes()
     return next(
-        (model for model in named if filecmp.cmp(model.model_path, run.model_path, shallow=False)), None
+        (each for each in workspace.models(run.kind) if each.has_inputs and each.has_model(scorer)), None
     )

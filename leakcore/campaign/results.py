@@ -1,6 +1,8 @@
 """What the crews found: reading it, keeping it, and holding it against the prediction."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,15 +14,22 @@ from leakcore.campaign.sheet import FIELD_NOTES, RESULT
 from leakcore.errors import LeakcoreError
 from leakcore.metrics import wilson
 from leakcore.tables.columns import keyword, read_column
+from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.fields import Field
 from leakcore.tables.columns.matching import match_headers, recogniser
-from leakcore.tables.reading import Reading, ReadOptions, Source, counted
+from leakcore.tables.reading import Reading, ReadOptions, Source
+from leakcore.wells import entries
 from leakcore.wells.calibration import ALL_TIERS
-from leakcore.wells.reading.fields import LABEL, LABELS, NO_LEAK, SERIOUS, TEST_DATE, WELL_ID
+from leakcore.wells.entries import Change
+from leakcore.wells.events import FROM_FIELD, PREDICTION, as_reports, resolve, worst_tests
+from leakcore.wells.history import History
+from leakcore.wells.reading import read_tests
+from leakcore.wells.reading.fields import LABEL, LABELS, NO_LEAK, SERIOUS, TEST_DATE, TEST_DETAILS, WELL_ID
 from leakcore.wells.reading.identifiers import well_keys
-from leakcore.wells.reading.labels import read_labels
+from leakcore.wells.reading.labels import read_outcomes
 from leakcore.wells.splits import IF_IT_LEAKS
 
+_MEASURED = [field for field in TEST_DETAILS if field.name != "notes"]
 RESULT_FIELDS = (
     WELL_ID,
     Field(
@@ -32,23 +41,18 @@ RESULT_FIELDS = (
         (LABEL.name, LABEL.label, *LABEL.aliases, *LABEL.fallbacks),
         example="serious",
     ),
-    TEST_DATE,
+    replace(TEST_DATE, fallbacks=(*TEST_DATE.fallbacks, "date")),
     Field(FIELD_NOTES, "Field notes", "", "text", (), ("notes", "comments", "remarks"), example="Vent open"),
+    *_MEASURED,
 )
-PREDICTION = {
-    **dict.fromkeys(("chosen_because", "tier", "model", "probability_of"), "str"),
-    "calibrated_probability": "float",
-}
-"""What was said of a well before its visit, as the plan's own columns carry it."""
-RECORDED, IN_CONFLICT, SET_ASIDE = "recorded", "in conflict", "set aside"
+_IN_EVERY_PLAN = {WELL_ID.name, RESULT, TEST_DATE.name, FIELD_NOTES}
 _COLUMNS = {
-    **dict.fromkeys(("well_id", "well_key", "result"), "str"),
-    "test_date": "datetime64[s]",
-    "field_notes": "str",
+    **dict.fromkeys((WELL_ID.name, "well_key", RESULT), "str"),
+    TEST_DATE.name: "datetime64[s]",
+    FIELD_NOTES: "str",
+    **{field.name: "str" if field.kind == "text" else "float64" for field in _MEASURED},
     **PREDICTION,
-    **dict.fromkeys(("file", "sha256", "standing"), "str"),
 }
-_CLAIM = ["well_key", "result"]
 BY_RANK, BY_AUDIT, OTHERWISE = "chosen by rank", "random audit", "chosen otherwise"
 GROUPS = (BY_RANK, BY_AUDIT, OTHERWISE)
 
@@ -59,7 +63,7 @@ def read_results(source: Source, options: ReadOptions | None = None, *, role: st
     Parameters
     ----------
     source : path, Upload or pandas.DataFrame
-        Rows with no result are counted and left out.
+        Rows with no result, note or measurement are counted and left out.
     options : ReadOptions, optional
         Corrections. With a `role`, those whose keys start with "@role ".
 
@@ -69,28 +73,62 @@ def read_results(source: Source, options: ReadOptions | None = None, *, role: st
     >>> found.data["result"].tolist()
     ['serious', 'no leak']
     """
-    cells = exported_cells(source, options, recogniser(RESULT_FIELDS), role)
+    return _read_sheet(_open(source, options, role))
+
+
+def read_reports(
+    source: Source, options: ReadOptions | None = None, *, wells: pd.DataFrame | None = None
+) -> Reading:
+    """`read_results` for a filled plan. Any other file is read as tests, which may name `wells` by licence."""
+    cells = _open(source, options)
+    if set(cells.headers) >= _IN_EVERY_PLAN or "chosen_because" in cells.headers:
+        return _read_sheet(cells)
+    reading = read_tests(source, _renamed(options, {RESULT: LABEL.name, FIELD_NOTES: "notes"}), wells)
+    if reading.data.empty:
+        raise cells.refusal(" ".join([f"{cells.name} has no results to record.", *reading.summary()[1:2]]))
+    data = _typed(reading.data.rename(columns={"notes": FIELD_NOTES}))
+    entries.check_dates(data)
+    return replace(reading, data=data)
+
+
+def _open(source: Source, options: ReadOptions | None, role: str = "") -> Cells:
+    options = _renamed(options, {LABEL.name: RESULT, "notes": FIELD_NOTES})
+    return exported_cells(source, options, recogniser(RESULT_FIELDS), role)
+
+
+def _renamed(options: ReadOptions | None, names: dict[str, str]) -> ReadOptions | None:
+    """A plan and a file of tests name two fields differently, and a mapping may use either name."""
+    if options is None:
+        return None
+    return replace(options, mapping={header: names.get(to, to) for header, to in options.mapping.items()})
+
+
+def _typed(data: pd.DataFrame) -> pd.DataFrame:
+    return data.reindex(columns=list(_COLUMNS)).astype(_COLUMNS)
+
+
+def _read_sheet(cells: Cells) -> Reading:
     # In a plan, a column of the user's own such as "Outcome" is never what the crew found.
-    ours = [field.name for field in RESULT_FIELDS]
-    matches = match_headers(cells, RESULT_FIELDS, headers=ours if set(ours) <= set(cells.headers) else None)
+    ours = [field.name for field in RESULT_FIELDS if field.name in cells.headers]
+    matches = match_headers(cells, RESULT_FIELDS, headers=ours if set(ours) >= _IN_EVERY_PLAN else None)
     for name, words in ((WELL_ID.name, "well ID"), (RESULT, "result")):
         if name not in matches:
             raise cells.refusal(
                 f"{cells.name} has no {words} column. Upload the plan's workbook with its result column "
                 "filled in, or a table of well IDs and results."
             )
-    data = pd.DataFrame(
-        {
-            field.name: read_column(cells, matches[field.name], field)
-            for field in RESULT_FIELDS
-            if field.name in matches
-        }
-    )
-    data[RESULT] = read_labels(cells, matches[RESULT].header)
-    found, unnamed = data[RESULT].notna().to_numpy(), data[WELL_ID.name].isna().to_numpy()
-    if (found & unnamed).any():
+    columns = {
+        field.name: read_column(cells, matches[field.name], field)
+        for field in RESULT_FIELDS
+        if field.name in matches
+    }
+    carried = typed_table(cells, {"calibrated_probability": NUMBERS["calibrated_probability"]})
+    data = pd.DataFrame(columns | {RESULT: read_outcomes(cells, matches[RESULT].header)})
+    data = _typed(data.join(carried.filter(PREDICTION)))
+    found = data[[RESULT, FIELD_NOTES, "flow_rate_m3_d", "pressure_kpa"]].notna().any(axis=1).to_numpy()
+    if (unnamed := found & data[WELL_ID.name].isna().to_numpy()).any():
         raise LeakcoreError(
-            f"Row {cells.rows[(found & unnamed).argmax()]} of {cells.name} has a result but no well ID."
+            f"Row {cells.rows[unnamed.argmax()]} of {cells.name} has a result but no well ID."
         )
     if not found.any():
         raise LeakcoreError(
@@ -98,14 +136,12 @@ def read_results(source: Source, options: ReadOptions | None = None, *, role: st
             f"{', '.join(LABELS[:0:-1])} or {LABELS[0]}, save it, and try again."
         )
     cells.leave_out(~found, "no result yet")
-    carried = typed_table(cells, {"calibrated_probability": NUMBERS["calibrated_probability"]})
-    data = pd.concat([data, carried.reindex(columns=list(PREDICTION))], axis=1)
-    data = data.reindex(columns=[*ours, *PREDICTION])
-    data = data.astype({**PREDICTION, RESULT: "str", FIELD_NOTES: "str", TEST_DATE.name: "datetime64[s]"})
+    data = data[found].reset_index(drop=True)
+    entries.check_dates(data)
     for name in ("tier", "probability_of"):
         data[name] = data[name].map(keyword, na_action="ignore").astype("str")
-    data.insert(1, "well_key", well_keys(data[WELL_ID.name]))
-    return cells.reading(data[found].reset_index(drop=True), matches.values(), np.flatnonzero(found), own=[])
+    data["well_key"] = well_keys(data[WELL_ID.name])
+    return cells.reading(data, matches.values(), np.flatnonzero(found), own=[])
 
 
 def matched(reading: Reading, scores: pd.DataFrame) -> Reading:
@@ -124,40 +160,32 @@ def matched(reading: Reading, scores: pd.DataFrame) -> Reading:
     ['test first', 'low']
     """
     data = reading.data.copy()
-    data["well_key"] = keys_in(scores, data["well_id"]).fillna(data["well_key"])
-    bare = data["tier"].isna()
-    wells = (
-        scores[scores["well_key"].isin(data["well_key"][bare])]
-        .drop_duplicates("well_key")
-        .set_index("well_key")
+    # A report that was tied to its well by licence has that well's key already.
+    by_id = data["well_id"][data["well_key"] == well_keys(data["well_id"])]
+    data["well_key"] = (
+        keys_in(scores, by_id).set_axis(by_id.index).reindex(data.index).fillna(data["well_key"])
     )
-    for name in wells.columns.intersection(list(PREDICTION)):
-        data[name] = data[name].mask(bare, data["well_key"].map(wells[name].astype(PREDICTION[name])))
+    bare = data["tier"].isna() & data["chosen_because"].isna()
+    if predicted := [name for name in PREDICTION if name in scores and name != "plan"]:
+        wells = scores[scores["well_key"].isin(data["well_key"][bare])].drop_duplicates("well_key")
+        wells = wells.set_index("well_key")[predicted].reindex(data["well_key"]).set_axis(data.index)
+        for name in predicted:
+            data[name] = data[name].mask(bare, wells[name].astype(PREDICTION[name]))
     return replace(reading, data=data)
 
 
-@dataclass(frozen=True)
-class Change:
-    """What a file did to the ledger, counted in its rows."""
-
-    recorded: int
-    known: int
-    conflicting: int
-
-    def __str__(self) -> str:
-        return (
-            f"{counted(self.recorded, 'new result')} recorded, {self.known:,} already known, "
-            f"{self.conflicting:,} in conflict."
-        )
+def reports_in(reading: Reading) -> pd.DataFrame:
+    """A file of results under the names that a well's history uses."""
+    return reading.data.rename(columns={FIELD_NOTES: "notes"}).assign(source=reading.name)
 
 
 class Ledger:
-    """Every result that each file gave, with its `standing`. Methods return a new ledger.
+    """The wells' history in memory, under the same rules as in a workspace. Methods return a new ledger.
 
     Parameters
     ----------
-    rows : pandas.DataFrame, optional
-        The `rows` of an earlier ledger.
+    history : History, optional
+        Where to start from, as `open_ledger` gives it.
 
     Examples
     --------
@@ -166,64 +194,65 @@ class Ledger:
     2 new results recorded, 0 already known, 0 in conflict.
     """
 
-    def __init__(self, rows: pd.DataFrame | None = None) -> None:
-        rows = pd.DataFrame(columns=list(_COLUMNS)) if rows is None else rows
-        self.rows = rows[list(_COLUMNS)].astype(_COLUMNS).reset_index(drop=True)
+    def __init__(self, history: History | None = None) -> None:
+        self.history = history or History(resolve(as_reports(pd.DataFrame())))
+
+    @cached_property
+    def _field_tests(self) -> pd.DataFrame:
+        events = self.history.events
+        tests = events[events["from_field"] & events[RESULT].isin(LABELS)]
+        return tests.rename(columns={"notes": FIELD_NOTES, "source": "file"}).sort_values("event")
 
     @property
     def results(self) -> pd.DataFrame:
-        """The standing result of each well. Its copies fill in a blank date, note or prediction."""
-        standing = self.rows[self.rows["standing"] == RECORDED].drop(columns=["standing", "sha256"])
-        for name in ("test_date", "field_notes"):
-            standing[name] = standing.groupby("well_key")[name].transform("last")
-        predicted_first = standing["tier"].isna().sort_values(kind="stable").index
-        return standing.loc[predicted_first].drop_duplicates("well_key").sort_index()
+        """Each well's worst field result, with its prediction. Tests that came in a file of wells are not here."""
+        return worst_tests(self._field_tests)[[*_COLUMNS, "file"]].reset_index(drop=True)
+
+    @property
+    def first_results(self) -> pd.DataFrame:
+        """Like `results`, but each well's first field test, which is the one that a forecast was made for."""
+        first = self._field_tests.sort_index().drop_duplicates("well_key")
+        return first[[*_COLUMNS, "file"]].reset_index(drop=True)
 
     @property
     def conflicts(self) -> pd.DataFrame:
-        """All the results of each well whose results disagree, until someone settles which stands."""
-        disputed = self.rows["well_key"].isin(self.rows["well_key"][self.rows["standing"] == IN_CONFLICT])
-        return self.rows[disputed].drop_duplicates(_CLAIM).sort_values("well_id", kind="stable")
+        """The results that disagree, by `question`, until someone settles which stands."""
+        asked = self.history.questions.rename(columns={"notes": FIELD_NOTES, "source": "file"})
+        return asked[[*_COLUMNS, "file", "standing", "question", "id"]]
 
     @property
     def tested(self) -> list[str]:
-        """The keys of the wells that have been visited."""
-        return self.rows["well_key"].unique().tolist()
-
-    @property
-    def files(self) -> pd.DataFrame:
-        """Each imported `file`, with its `sha256` and its count of `results`."""
-        return self.rows.groupby(["file", "sha256"], sort=False).size().reset_index(name="results")
+        """The keys of the wells that have a test result, even one that is in question."""
+        claims = pd.concat(
+            [each[["well_key", RESULT]] for each in (self.history.events, self.history.questions)]
+        )
+        return claims["well_key"][claims[RESULT].isin(LABELS)].unique().tolist()
 
     def add(self, reading: Reading) -> tuple["Ledger", Change]:
-        """Take in what `read_results` gave. If a well's first two results disagree, neither stands."""
-        if (self.rows["sha256"] == reading.sha256).any():
-            return self, Change(0, len(reading.data), 0)
-        new = reading.data.assign(file=reading.name, sha256=reading.sha256).drop_duplicates(_CLAIM)
-        earlier = new[_CLAIM].merge(self.rows.drop_duplicates(_CLAIM), "left", _CLAIM)["standing"].to_numpy()
-        known = pd.notna(earlier)
-        disputed = (new["well_key"].isin(self.tested) | new["well_key"].duplicated(keep=False)).to_numpy()
-        new["standing"] = np.where(known, earlier, np.where(disputed, IN_CONFLICT, RECORDED))
-        recorded, conflicting = int((~known & ~disputed).sum()), int((~known & disputed).sum())
-        change = Change(recorded, len(reading.data) - recorded - conflicting, conflicting)
-        return Ledger(pd.concat([self.rows, Ledger(new).rows])), change
+        """Take in what `read_results` gave. A later date is a retest, and the same day a correction."""
+        before = self.history.reports
+        new = entries.from_file(before, reports_in(reading), FROM_FIELD, self._next_id)
+        new = self._stamped(new.assign(import_id=-self._next_id))
+        return self._with(new), entries.change_by(before, new)
 
     def settle(self, well_key: str, result: str) -> "Ledger":
-        """Let this result of the well stand. The others stay on file, and are not raised again."""
-        theirs = self.rows["well_key"] == well_key
-        if not (theirs & (self.rows["result"] == result)).any():
+        """Answer a well's question: this result stands, and the others are superseded."""
+        asked = self.conflicts
+        chosen = asked["id"][(asked["well_key"] == well_key) & (asked[RESULT] == result)]
+        if chosen.empty:
             raise LeakcoreError(f'No file gave "{result}" for that well.')
-        verdict = np.where(self.rows["result"] == result, RECORDED, SET_ASIDE)
-        return Ledger(self.rows.assign(standing=self.rows["standing"].mask(theirs, verdict)))
+        return self._with(self._stamped(entries.settlement(self.history.reports, chosen.iloc[0])))
 
-    def without(self, sha256: str) -> "Ledger":
-        """Take back one file. Where that leaves a well with no standing result, its others come forward."""
-        rows = self.rows[self.rows["sha256"] != sha256]
-        orphaned = ~rows["well_key"].isin(rows["well_key"][rows["standing"] == RECORDED])
-        agreed = rows.groupby("well_key")["result"].transform("nunique") == 1
-        return Ledger(
-            rows.assign(standing=rows["standing"].mask(orphaned, np.where(agreed, RECORDED, IN_CONFLICT)))
-        )
+    @property
+    def _next_id(self) -> int:
+        return 1 + int(self.history.reports["id"].to_numpy(int).max(initial=0))
+
+    def _stamped(self, new: pd.DataFrame) -> pd.DataFrame:
+        now = datetime.now(UTC).replace(tzinfo=None)
+        return as_reports(new.assign(id=self._next_id + np.arange(len(new)), time=now))
+
+    def _with(self, new: pd.DataFrame) -> "Ledger":
+        return Ledger(History(entries.extended(self.history.reports, new), self.history.intervals))
 
 
 def groups_of(results: pd.DataFrame) -> pd.Series:
@@ -254,7 +283,7 @@ def hit_rates(results: pd.DataFrame) -> pd.DataFrame:
     >>> hit_rates(found.data.assign(tier="low"))["rate"].tolist()
     [0.5]
     """
-    known = results[results["tier"].isin(ALL_TIERS)]
+    known = results[results["tier"].isin(ALL_TIERS) & results["result"].isin(LABELS)]
     judged = (known["probability_of"] != IF_IT_LEAKS) | (known["result"] != NO_LEAK)
     parts = pd.DataFrame(
         {
@@ -286,6 +315,7 @@ def leak_rates(results: pd.DataFrame) -> pd.DataFrame:
     >>> leak_rates(found.data)["rate"].tolist()
     [0.5]
     """
+    results = results[results["result"].isin(LABELS)]
     leaked = (results["result"] != NO_LEAK).groupby(groups_of(results), observed=True)
     return _with_rate(leaked.agg(tested="size", leaking="sum").reset_index(), "leaking", "tested")
 

@@ -1,7 +1,7 @@
 """Field results back into the model, and who enters or leaves the list because of them."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import numpy as np
@@ -12,36 +12,53 @@ from leakcore.campaign.selection import pool_of
 from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, silent
-from leakcore.tables.reading import Reading, Upload, counted
-from leakcore.tables.writing import table_bytes
+from leakcore.store.checksums import checksum_of
+from leakcore.tables.columns.fields import key
+from leakcore.tables.reading import Reading, counted
+from leakcore.wells.events import worst_tests
 from leakcore.wells.model import Card, WellModel
-from leakcore.wells.reading import read_wells
-from leakcore.wells.reading.fields import NO_LEAK, SERIOUS, UWI
-from leakcore.wells.splits import FEWEST_OF_A_CLASS, IF_IT_LEAKS
+from leakcore.wells.reading.fields import NO_LEAK
+from leakcore.wells.reading.labels import LABEL_TYPE
+from leakcore.wells.splits import IF_IT_LEAKS
 from leakcore.wells.training import train
 
 DRY = 'no leak, and a "serious, if it leaks" model learns only from wells that leaked'
-KNOWN, DISAGREES = "already in the training file", "the training file has another result, which stands"
+KNOWN, DISAGREES = "already in the training file", "the training file has a worse result, which stands"
 NO_RECORD = "not among the scored wells, so their properties are unknown"
 ENTERED, LEFT, STAYED = "entered", "left", "stayed"
 _COMPARED = ["well_key", "well_id", "licensee", "rank", "tier", "balanced_probability"]
+_ENLARGED = " + field results"
 
 
 @dataclass(frozen=True)
 class RetrainingSet:
-    """A model's training wells and the field results as one `file`, and why any result was `left_out`."""
+    """A model's training wells and the field results as one `reading`, and why any result was `left_out`."""
 
-    file: Upload
+    reading: Reading
     added: int
     left_out: dict[str, int]
+    relabelled: int = 0
+    """Training wells whose result has since been corrected, withdrawn or found to be worse."""
+    field_keys: Collection[str] = ()
+    """The wells that were tested because a list chose them, and so are no fair sample."""
+    untested: Reading | None = field(default=None, repr=False)
+    """The wells that they were chosen from."""
 
     def summary(self) -> list[str]:
         """What became of the results, as lines of text."""
-        return [f"{counted(self.added, 'field result')} added to the training wells.", *_why(self.left_out)]
+        lines = [f"{counted(self.added, 'field result')} added to the training wells."]
+        if self.relabelled:
+            lines.append(f"{counted(self.relabelled, 'training well')} took a corrected or later result.")
+        return [*lines, *_why(self.left_out)]
 
 
 def training_set(
-    model: WellModel, history: Reading | None, results: pd.DataFrame, scored: Iterable[Reading]
+    model: WellModel,
+    history: Reading | None,
+    results: pd.DataFrame,
+    scored: Iterable[Reading],
+    *,
+    overruled: Collection[str] = (),
 ) -> RetrainingSet:
     """Add field results to the wells that a model was trained on.
 
@@ -57,46 +74,89 @@ def training_set(
         `Ledger.results`.
     scored : iterable of Reading
         Each well's properties come from the first of these that has it.
+    overruled : collection of str, optional
+        Keys of wells whose labels in `history` no longer count. Any other keeps the worse of its results.
 
     Examples
     --------
     ``enlarged = training_set(model, history, ledger.results, [wells])``
     """
-    card, parts = model.card, []
-    told = pd.DataFrame(columns=["well_key", "label"], dtype="str")
-    if history is not None:
-        labelled = history.data[history.data["label"].notna()]
-        told, parts = labelled[list(told)].astype("str"), [history.beside(labelled)]
+    card, results = model.card, worst_tests(results.reset_index(drop=True))
+    old = _labelled(history) if history else None
+    told = _worst_labels(old.data) if old else pd.Series(dtype=LABEL_TYPE)
+    result, earlier = (
+        results["result"].astype(LABEL_TYPE),
+        told.reindex(results["well_key"]).set_axis(results.index),
+    )
     sieves = {
-        DRY: (results["result"] == NO_LEAK) & (card.meaning == IF_IT_LEAKS),
-        KNOWN: pd.MultiIndex.from_frame(results[["well_key", "result"]]).isin(pd.MultiIndex.from_frame(told)),
-        DISAGREES: results["well_key"].isin(told["well_key"]),
+        KNOWN: result.cat.codes == earlier.cat.codes,
+        DISAGREES: (result.cat.codes < earlier.cat.codes) & ~results["well_key"].isin(overruled),
+        DRY: (result == NO_LEAK) & (card.meaning == IF_IT_LEAKS),
     }
     why = np.select(list(sieves.values()), list(sieves), "")
-    waiting, added = results[why == ""].set_index("well_key"), 0
-    for reading in scored if len(waiting) else ():
+    counts = {reason: int((why == reason).sum()) for reason in sieves}
+    usable = results[why == ""].set_index("well_key")
+    unchanged = results["well_key"][np.isin(why, [KNOWN, DISAGREES])]
+    changed = told.index.intersection(usable.index.union(list(overruled))).difference(unchanged)
+
+    parts = [_relabelled(old, changed, usable)] if old else []
+    waiting, added, untested = usable.drop(told.index, errors="ignore"), 0, None
+    for reading in scored:
+        untested = untested or reading
         rows = reading.data[reading.data["well_key"].isin(waiting.index)]
         rows = rows.sort_values("well_id").drop_duplicates("well_key")
         if len(rows):
             _check_kind(card, reading)
-            found = waiting.loc[rows["well_key"]]
-            parts.append(
-                reading.beside(rows.assign(label=found["result"].array, test_date=found["test_date"].array))
-            )
-            waiting, added = waiting.drop(found.index), added + len(rows)
+            parts.append(_relabelled(_taken(reading, rows.index), waiting.index, waiting))
+            waiting, added = waiting.drop(rows["well_key"]), added + len(rows)
         if waiting.empty:
             break
-    counts = {reason: int((why == reason).sum()) for reason in sieves} | {NO_RECORD: len(waiting)}
-    left_out = {reason: count for reason, count in counts.items() if count}
-    if not added:
+    left_out = {reason: count for reason, count in (counts | {NO_RECORD: len(waiting)}).items() if count}
+    if not (added or len(changed)):
         raise LeakcoreError(" ".join(["There is no new field result to learn from.", *_why(left_out)]))
-    # Only the first file's columns: one that the new wells alone had would tell the model which they are.
-    table = pd.concat(parts)[parts[0].columns].assign(synthetic=card.synthetic)
-    # Read back under this name, a key is the well's key again, whichever column it first came from.
-    table = table.drop(columns=UWI.name, errors="ignore").rename(columns={"well_key": UWI.name})
-    stem = f"{PurePath(history.name).stem} + " if history else ""
-    return RetrainingSet(
-        Upload(f"{stem}{counted(added, 'field result')}.csv", table_bytes(table, "csv")), added, left_out
+    stem = history.name.removesuffix(_ENLARGED) if history else card.name
+    reading = _stacked(parts, PurePath(stem).stem + _ENLARGED)
+    return RetrainingSet(reading, added, left_out, len(changed), results["well_key"].tolist(), untested)
+
+
+def _taken(reading: Reading, rows: pd.Index) -> Reading:
+    data, own = (table.loc[rows].reset_index(drop=True) for table in (reading.data, reading.own))
+    return replace(reading, data=data, own=own)
+
+
+def _labelled(reading: Reading) -> Reading:
+    return _taken(reading, reading.data.index[reading.data["label"].notna()])
+
+
+def _worst_labels(wells: pd.DataFrame) -> pd.Series:
+    worst = worst_tests(wells[["well_key", "label"]].rename(columns={"label": "result"}))
+    return worst.set_index("well_key")["result"].astype(LABEL_TYPE)
+
+
+def _relabelled(reading: Reading, keys: pd.Index, results: pd.DataFrame) -> Reading:
+    """The wells with these keys take their results and dates, and leave if they have none."""
+    data = reading.data
+    theirs, found = data["well_key"].isin(keys), results.reindex(data["well_key"]).set_axis(data.index)
+    label = data["label"].mask(theirs, found["result"].astype(LABEL_TYPE))
+    dates = found["test_date"].astype("datetime64[s]").where(theirs, data.get("test_date", pd.NaT))
+    return _labelled(replace(reading, data=data.assign(label=label, test_date=dates)))
+
+
+def _stacked(parts: list[Reading], name: str) -> Reading:
+    """Only the first part's columns count: another would tell the model which wells are new, or was ignored."""
+    first = parts[0]
+    data = pd.concat([part.data for part in parts], ignore_index=True)[first.data.columns]
+    data = data.astype(dict.fromkeys(first.data.select_dtypes("category").columns.drop("label"), "category"))
+    spelled = {key(header): header for header in first.own}
+    owns = [part.own.rename(columns=lambda header: spelled.get(key(header), header)) for part in parts[1:]]
+    owns = [first.own, *(own.loc[:, ~own.columns.duplicated()] for own in owns)]
+    own = pd.concat(owns, ignore_index=True)[first.own.columns]
+    own = own.astype(dict.fromkeys(own.columns[own.dtypes == np.dtype(object)], "str"))
+    contents = pd.util.hash_pandas_object(data.join(own, rsuffix=" (own)")).to_numpy().tobytes()
+    rows = np.arange(len(data)) + 1
+    kept = (first.matches, first.problems[:0], "", (), rows, len(data))
+    return Reading(
+        name, checksum_of(contents), data, own, *kept, synthetic=first.synthetic, decimal=first.decimal
     )
 
 
@@ -125,15 +185,7 @@ def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = sile
     --------
     ``better = retrain(model, enlarged)``
     """
-    reading = read_wells(wells.file)
-    serious = int((reading.data["label"] == SERIOUS).sum())
-    if len(reading.data) == wells.added and min(serious, wells.added - serious) < FEWEST_OF_A_CLASS:
-        raise LeakcoreError(
-            "This model came without its training file, so a new one would rest on field results alone: "
-            f"{serious:,} serious and {wells.added - serious:,} other, where it needs {FEWEST_OF_A_CLASS} of "
-            "each. Gather more results, or train a model on your own test history and retrain that."
-        )
-    return train(reading, model.card.settings, progress=progress)
+    return train(wells.reading, model.card.settings, progress=progress)
 
 
 def compare_runs(

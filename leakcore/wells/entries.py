@@ -27,7 +27,7 @@ from leakcore.wells.reading.labels import NOT_TESTED, OUTCOMES
 from leakcore.wells.splits import _NAMELESS
 
 EDITABLE = ("result", "test_date", *DETAILS)
-ENTERED_BY_HAND = "entered by hand"
+ENTERED_BY_HAND, SET_ASIDE = "entered by hand", "Set aside for another result"
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def from_file(resolved: pd.DataFrame, tests: pd.DataFrame, origin: str, first_id
         overruled = known[~known["standing"].isin([RECORDED, COPY, IN_CONFLICT])]
         repeats = _twins(new, known, [*CLAIM, *DETAILS]).fillna(_twins(new, overruled, CLAIM))
     else:
-        _check_dates(new)
+        check_dates(new)
         known = resolved[resolved["standing"].isin([RECORDED, COPY, IN_CONFLICT])]
         latest = known[known["origin"] != WITH_WELLS].drop_duplicates(CLAIM, keep="last")
         repeats = _twins(new, latest, [*CLAIM, *DETAILS, *PREDICTION])
@@ -81,7 +81,8 @@ def _twins(new: pd.DataFrame, known: pd.DataFrame, columns: list[str]) -> pd.Ser
     return found["id"].set_axis(new.index)
 
 
-def _check_dates(reports: pd.DataFrame) -> None:
+def check_dates(reports: pd.DataFrame) -> None:
+    """Refuse a test that has not happened yet."""
     if len(late := reports[in_future(reports["test_date"])]):
         raise LeakcoreError(
             f"{listed(late['well_id'].tolist()[:1])} has the test date {late['test_date'].iloc[0]:%Y-%m-%d}, "
@@ -128,7 +129,15 @@ def by_hand(values: dict[str, Any]) -> pd.DataFrame:
     measured = entry[["flow_rate_m3_d", "pressure_kpa"]].to_numpy()
     if ((measured < 0) | np.isinf(measured)).any():
         raise LeakcoreError("A flow rate or a pressure is a number of zero or more.")
-    _check_dates(entry)
+    check_dates(entry)
+    return entry
+
+
+def addition(resolved: pd.DataFrame, values: dict[str, Any]) -> pd.DataFrame:
+    """The report of an event that is new. It never supersedes one unasked."""
+    entry = by_hand(values | {"source": ENTERED_BY_HAND})
+    if _takes_place_of(resolved, entry):
+        raise LeakcoreError("The well already has a result on that day. Correct that one instead.")
     return entry
 
 
@@ -136,19 +145,20 @@ def correction(resolved: pd.DataFrame, event: int, changes: dict[str, Any]) -> p
     """The report that supersedes an event, with `changes` to any of `EDITABLE`."""
     if unknown := [name for name in changes if name not in EDITABLE]:
         raise LeakcoreError(f"{listed(unknown)} cannot be corrected. These can: {listed(EDITABLE)}.")
-    _report(resolved, event, RECORDED)
-    stands = events_of(resolved).set_index("event").loc[[event]]
+    chosen = _report(resolved, event, RECORDED, IN_CONFLICT)
+    stands = events_of(resolved) if chosen["event"] else resolved.assign(event=resolved["id"])
+    stands = stands.set_index("event").loc[[event]]
     values = {str(name): value for name, value in stands.iloc[0].items()}
     entry = by_hand(values | changes | {"corrects": event, "source": ENTERED_BY_HAND})
-    if entry[list(EDITABLE)].equals(as_reports(stands)[list(EDITABLE)]):
+    if not chosen["question"] and entry[list(EDITABLE)].equals(as_reports(stands)[list(EDITABLE)]):
         raise LeakcoreError("Nothing was changed.")
     if _takes_place_of(resolved, entry) - {event}:
         raise LeakcoreError("The well has another result on that day. Correct or withdraw that one first.")
-    return entry
+    return as_reports(entry.assign(import_id=pd.NA, repeats=pd.NA))
 
 
 def _takes_place_of(resolved: pd.DataFrame, entry: pd.DataFrame) -> set[int]:
-    after = extended(resolved, entry.assign(id=resolved["id"].max() + 1))
+    after = extended(resolved, entry.assign(id=resolved["id"].sum() + 1))
     superseded = after["id"][after["standing"] == SUPERSEDED]
     return set(resolved["id"][(resolved["standing"] == RECORDED) & resolved["id"].isin(superseded)])
 
@@ -182,11 +192,11 @@ def settlement(resolved: pd.DataFrame, report: int, *, both: bool = False) -> pd
         return as_reports(entry)
     dated = asked[asked["test_date"].notna() & (asked["standing"] == RECORDED)]
     if chosen["standing"] == RECORDED and pd.notna(chosen["test_date"]):
-        return withdrawal_of(elsewhere, "Set aside for another result")
+        return withdrawal_of(elsewhere, SET_ASIDE)
     entry["test_date"] = entry["test_date"].fillna(dated["test_date"].iloc[0])
     other_days = dated[dated["test_date"] != entry["test_date"].iloc[0]]
     others = resolved[resolved["event"].isin(other_days["event"])]
-    return as_reports(pd.concat([entry, withdrawal_of(others, "Set aside for another result")]))
+    return as_reports(pd.concat([entry, withdrawal_of(others, SET_ASIDE)]))
 
 
 def _report(resolved: pd.DataFrame, report: int, *standings: str) -> pd.Series:

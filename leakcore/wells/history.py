@@ -1,9 +1,10 @@
 """The wells' tests, visits and repairs in a register, and all that follows from them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict
 from datetime import date
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from leakcore.wells.events import (
     BY_HAND,
     COPY,
     DETAILS,
+    FROM_FIELD,
     IN_CONFLICT,
     RECORDED,
     WITH_WELLS,
@@ -33,13 +35,21 @@ from leakcore.wells.states import OPEN, PLANNED, STATE_TYPE, STATES, UNTESTED, V
 __all__ = ["STATES", "add_tests", "labels", "open_leaks", "states", "tests", "timeline", "with_history"]
 
 _INTERVALS = "intervals"
+_DETAIL_FORMS = {
+    "flow_rate_m3_d": "{:,g} m³/d",
+    "pressure_kpa": "{:,g} kPa",
+    "crew": "crew {}",
+    "notes": '"{}"',
+}
 
 
 class History:
     """Resolved `reports` and the tables that follow from them. All are shared: change none in place."""
 
-    def __init__(self, reports: pd.DataFrame, intervals: Intervals, today: date | None = None) -> None:
-        self.reports, self.intervals, self.today = reports, intervals, today
+    def __init__(
+        self, reports: pd.DataFrame, intervals: Intervals | None = None, today: date | None = None
+    ) -> None:
+        self.reports, self.intervals, self.today = reports, intervals or Intervals(), today
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -95,6 +105,12 @@ def add_tests(register: Register, tests: pd.DataFrame, import_id: int, origin: s
             append_reports(register, new)
             register.log("added test results", f"{len(new):,} from {new['source'].iloc[-1]}")
     return entries.change_by(before, new)
+
+
+def are_known(register: Register, tests: pd.DataFrame) -> bool:
+    """Whether a file of results only repeats what stands."""
+    before = resolved_reports(register, tests["well_key"].unique().tolist())
+    return bool(entries.from_file(before, tests, FROM_FIELD, 0)["repeats"].notna().all())
 
 
 def enter(
@@ -166,11 +182,16 @@ def with_history(table: pd.DataFrame, register: Register, planned: Collection[st
     state = states(register, planned).reindex(keys).fillna(UNTESTED).astype(STATE_TYPE)
     label = found["label"].astype(LABEL_TYPE)
     if "label" in table:
-        reported = known.reports["well_key"][known.reports["result"].isin(LABELS)]
-        taken_back = keys.isin(reported) | keys.isin(undone_wells(register))
-        decided = label.notna() | (taken_back & ~keys.isin(known.questions["well_key"]))
-        label = label.where(decided, table["label"].astype(LABEL_TYPE))
+        label = label.where(keys.isin(decided_wells(register)), table["label"].astype(LABEL_TYPE))
     return table.assign(**found.assign(label=label), state=state.array)
+
+
+def decided_wells(register: Register) -> pd.Index:
+    """The wells whose label is the register's to say, if only because their results were taken back."""
+    known = history(register)
+    reported = known.reports["well_key"][known.reports["result"].isin(LABELS)]
+    undecided = pd.Index(known.questions["well_key"]).difference(labels(register).index, sort=False)
+    return pd.Index(reported).union(undone_wells(register), sort=False).difference(undecided, sort=False)
 
 
 def timeline(register: Register, well_key: str) -> pd.DataFrame:
@@ -191,7 +212,21 @@ def timeline_of(well: History) -> pd.DataFrame:
     shown["counts"] = shown["standing"].isin([RECORDED, IN_CONFLICT])
     shown = shown.rename(columns={"user": "recorded_by", "time": "recorded_at"})
     columns = ["test_date", "result", "standing", *DETAILS, "source", "plan", "recorded_by", "recorded_at"]
-    return shown[[*columns, "is_correction", "counts", *marks.columns]].reset_index(names="report")
+    return shown[[*columns, "is_correction", "counts", "slot", *marks.columns]].reset_index(names="report")
+
+
+def timeline_lines(well: History) -> list[str]:
+    """A well's timeline in words, a line for each report."""
+    return [describe(report) for report in timeline_of(well).to_dict("records")]
+
+
+def describe(report: Mapping[Any, Any]) -> str:
+    """One row of a timeline in words."""
+    known = {name: value for name, value in report.items() if pd.notna(value)}
+    day = f"{known['test_date']:%Y-%m-%d}" if "test_date" in known else "Undated"
+    standing = "" if known["standing"] == RECORDED else f" ({known['standing']})"
+    details = [form.format(known[name]) for name, form in _DETAIL_FORMS.items() if name in known]
+    return ", ".join([f"{day}: {known.get('result', 'note')}{standing}", *details])
 
 
 def open_leaks(register: Register) -> pd.DataFrame:
