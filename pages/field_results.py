@@ -5,22 +5,24 @@ from functools import partial
 import streamlit as st
 
 from leakcore.campaign import records
-from leakcore.campaign.results import RESULT_FIELDS, read_results
+from leakcore.campaign.results import RESULT_FIELDS, read_reports
 from leakcore.tables.reading import counted
 from leakcore.ui.campaign.results import (
     show_comparison,
-    show_conflicts,
     show_counts,
+    show_one_well,
+    show_open_leaks,
     show_rates,
     show_records,
 )
 from leakcore.ui.wells.ranking import current_wells_run
+from leakcore.ui.wells.timeline import show_questions
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import model_of, open_run, pick_run, results_of, workspace
 from leakcore.ui.widgets.upload import reading_expander, upload_table
 from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
-from leakcore.workflows.wells import result_warnings, retraining_warnings
+from leakcore.workflows.results import record_for_run, result_warnings, retraining_warnings
 
 RETRAIN, SAID = "retrain", "results.said"
 
@@ -32,28 +34,35 @@ with st.container(horizontal=True, vertical_alignment="center"):
 uploaded = upload_table(
     "results",
     "The filled field plan, or any table of well IDs and results",
-    read_results,
+    partial(read_reports, wells=results_of(run)),
     RESULT_FIELDS,
     template_name="field_results_template.csv",
     noun="result",
 )
 if uploaded:
     reading = uploaded.reading
-    for warning in result_warnings(results_of(run), reading):
-        text.warning(warning)
+    with st.container(), text.reported():
+        for warning in result_warnings(workspace(), reading, run, results_of(run)):
+            text.warning(warning)
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(f"Record {counted(len(reading.data), 'result')}", type="primary")
         reading_expander(uploaded, RESULT_FIELDS, "results")
     if pressed:
         with text.reported():
-            text.success(records.record_results(workspace(), reading, run))
+            text.success(
+                "\n".join(
+                    record_for_run(
+                        workspace(), reading, run, results_of(run), uploaded.inputs.options
+                    ).summary
+                )
+            )
 
 ledger = records.open_ledger(workspace(), run.synthetic)
-results = ledger.results
-show_conflicts(ledger, run.synthetic)
+results = ledger.first_results
+show_questions(ledger.history, run.synthetic, "results.settle")
 
-names = ["Hit rates", "Retrain", "Compare runs", "All results"]
-rates, retraining, comparing, listing = st.tabs(names, key="results.tab", on_change="rerun")
+names = ["Hit rates", "Open leaks", "One well", "Retrain", "Compare runs", "All results"]
+rates, leaks, one_well, retraining, comparing, listing = st.tabs(names, key="results.tab", on_change="rerun")
 NONE_YET = "No results are recorded yet. " + (
     "Click Record, above, to keep those in this file."
     if uploaded
@@ -67,6 +76,14 @@ with rates:
     else:
         text.info(NONE_YET)
         st.page_link("pages/field_plan.py", label="Make a field plan", icon=":material/route:")
+
+if leaks.open:
+    with leaks:
+        show_open_leaks(run.synthetic)
+
+if one_well.open:
+    with one_well:
+        show_one_well(run.synthetic)
 
 with retraining:
     if done := jobs.watch(RETRAIN):
@@ -91,9 +108,9 @@ with retraining:
         st.button(
             "Retrain and score again",
             type="primary",
-            disabled=results.empty or jobs.running(RETRAIN),
+            disabled=ledger.history.reports.empty or jobs.running(RETRAIN),
             on_click=jobs.start,
-            args=(RETRAIN, "Retraining", partial(records.retrain_and_score, workspace(), run)),
+            args=(RETRAIN, "Retraining", partial(records.retrain_and_score, workspace(), run), run.name),
             help="The present model and run are kept.",
         )
 
@@ -103,7 +120,7 @@ if comparing.open:
 
 if listing.open:
     with listing:
-        if len(ledger.rows):
-            show_records(ledger, run.synthetic)
+        if len(ledger.history.reports):
+            show_records(run.synthetic)
         else:
             text.info(NONE_YET)

@@ -17,7 +17,7 @@ from leakcore.store.register.events import append_reports, next_id
 from leakcore.store.register.origins import Imported, Origin, in_force, supersede
 from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Reading, counted
+from leakcore.tables.reading import Reading, ReadOptions, counted
 from leakcore.wells import entries, history, inventory
 from leakcore.wells.entries import Change
 from leakcore.wells.events import DISPUTED, FROM_FIELD, WITH_WELLS, as_reports
@@ -81,16 +81,16 @@ def against_run(reading: Reading, run: SavedRecord, scores: pd.DataFrame) -> Rea
 
 
 def record_file(
-    register: Register, reading: Reading, inputs: Inputs | None = None
+    register: Register, reading: Reading, options: ReadOptions | None = None
 ) -> tuple[Imported, Change]:
     """Keep a file of results as an import, unless it is on record and says nothing new."""
-    origin, reports = Origin.of(reading, inputs), reports_in(reading)
+    origin, reports = Origin(reading, {}, options), reports_in(reading)
     with register.transaction():
         same = [each for each in in_force(register, KIND) if each.sha256 == reading.sha256]
         if same and history.are_known(register, reports):
             change = Change(0, len(reports), 0)
             return Imported(same[-1].id, False, (str(change),)), change
-        earlier = origin.earlier(register, KIND) if inputs else []
+        earlier = origin.earlier(register, KIND) if options else []
         reread = supersede(
             register, [each for each in earlier if each.details["options"] and not origin.read_as(each)]
         )
@@ -169,7 +169,7 @@ def retrain_and_score(
 
 
 def _properties(workspace: Workspace, run: SavedRecord, wells: Reading) -> Iterator[Reading]:
-    """Where a tested well's properties are looked for. Each table is opened only if a well is still missing."""
+    """Where a tested well's properties are looked for. A table is opened only if a well is missing."""
     yield wells
     register = workspace.register(run.synthetic)
     if len(inventory.inventory(register, [])):

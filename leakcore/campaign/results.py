@@ -79,7 +79,7 @@ def read_results(source: Source, options: ReadOptions | None = None, *, role: st
 def read_reports(
     source: Source, options: ReadOptions | None = None, *, wells: pd.DataFrame | None = None
 ) -> Reading:
-    """`read_results` for a filled plan. Any other file is read as tests, which may name `wells` by licence."""
+    """`read_results` for a filled plan. Another file is read as tests, which may name `wells` by licence."""
     cells = _open(source, options)
     if set(cells.headers) >= _IN_EVERY_PLAN or "chosen_because" in cells.headers:
         return _read_sheet(cells)
@@ -205,7 +205,7 @@ class Ledger:
 
     @property
     def results(self) -> pd.DataFrame:
-        """Each well's worst field result, with its prediction. Tests that came in a file of wells are not here."""
+        """Each well's worst field result, with its prediction. A file of wells adds none."""
         return worst_tests(self._field_tests)[[*_COLUMNS, "file"]].reset_index(drop=True)
 
     @property

@@ -143,7 +143,7 @@ def _relabelled(reading: Reading, keys: pd.Index, results: pd.DataFrame) -> Read
 
 
 def _stacked(parts: list[Reading], name: str) -> Reading:
-    """Only the first part's columns count: another would tell the model which wells are new, or was ignored."""
+    """Only the first part's columns count: another was ignored, or would show which wells are new."""
     first = parts[0]
     data = pd.concat([part.data for part in parts], ignore_index=True)[first.data.columns]
     data = data.astype(dict.fromkeys(first.data.select_dtypes("category").columns.drop("label"), "category"))

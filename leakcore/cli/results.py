@@ -120,12 +120,12 @@ def leaks(
 ) -> None:
     """Count the open serious leaks, and list them with their days open."""
     from leakcore.tables.reading import counted
-    from leakcore.wells.history import open_leaks
+    from leakcore.workflows.results import open_leaks
 
-    found = open_leaks(_open(workspace).register(synthetic))
+    found = open_leaks(_open(workspace), synthetic)
     say([f"{counted(len(found), 'serious leak')} open, {found['overdue'].sum():,} overdue for repair."])
     if output:
-        export(found.drop(columns="well_key").assign(synthetic=synthetic), output)
+        export(found.assign(synthetic=synthetic), output)
         say([f"Wrote {output}"])
 
 

@@ -133,9 +133,10 @@ def by_hand(values: dict[str, Any]) -> pd.DataFrame:
     return entry
 
 
-def addition(resolved: pd.DataFrame, values: dict[str, Any]) -> pd.DataFrame:
+def addition(resolved: pd.DataFrame, well: dict[str, str], values: dict[str, Any]) -> pd.DataFrame:
     """The report of an event that is new. It never supersedes one unasked."""
-    entry = by_hand(values | {"source": ENTERED_BY_HAND})
+    _check_names(values)
+    entry = by_hand(values | well | {"source": ENTERED_BY_HAND})
     if _takes_place_of(resolved, entry):
         raise LeakcoreError("The well already has a result on that day. Correct that one instead.")
     return entry
@@ -143,8 +144,7 @@ def addition(resolved: pd.DataFrame, values: dict[str, Any]) -> pd.DataFrame:
 
 def correction(resolved: pd.DataFrame, event: int, changes: dict[str, Any]) -> pd.DataFrame:
     """The report that supersedes an event, with `changes` to any of `EDITABLE`."""
-    if unknown := [name for name in changes if name not in EDITABLE]:
-        raise LeakcoreError(f"{listed(unknown)} cannot be corrected. These can: {listed(EDITABLE)}.")
+    _check_names(changes)
     chosen = _report(resolved, event, RECORDED, IN_CONFLICT)
     stands = events_of(resolved) if chosen["event"] else resolved.assign(event=resolved["id"])
     stands = stands.set_index("event").loc[[event]]
@@ -155,6 +155,11 @@ def correction(resolved: pd.DataFrame, event: int, changes: dict[str, Any]) -> p
     if _takes_place_of(resolved, entry) - {event}:
         raise LeakcoreError("The well has another result on that day. Correct or withdraw that one first.")
     return as_reports(entry.assign(import_id=pd.NA, repeats=pd.NA))
+
+
+def _check_names(values: dict[str, Any]) -> None:
+    if unknown := [name for name in values if name not in EDITABLE]:
+        raise LeakcoreError(f"An event has no {listed(unknown)}. It has {listed(EDITABLE)}.")
 
 
 def _takes_place_of(resolved: pd.DataFrame, entry: pd.DataFrame) -> set[int]:

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import sqlalchemy as sa
 
 from leakcore.errors import LeakcoreError
 from leakcore.store.register import Register
 from leakcore.store.register.events import append_reports, next_id, read_reports, undone_wells
+from leakcore.store.register.schema import activity
 from leakcore.wells import entries
 from leakcore.wells.entries import Change
 from leakcore.wells.events import (
@@ -30,7 +32,17 @@ from leakcore.wells.events import (
 )
 from leakcore.wells.reading.fields import LABELS
 from leakcore.wells.reading.labels import LABEL_TYPE
-from leakcore.wells.states import OPEN, PLANNED, STATE_TYPE, STATES, UNTESTED, VISITED, Intervals, conditions
+from leakcore.wells.states import (
+    DUE,
+    OPEN,
+    PLANNED,
+    STATE_TYPE,
+    STATES,
+    UNTESTED,
+    VISITED,
+    Intervals,
+    conditions,
+)
 
 __all__ = ["STATES", "add_tests", "labels", "open_leaks", "states", "tests", "timeline", "with_history"]
 
@@ -69,6 +81,10 @@ class History:
         )
         return pd.concat([known, visited]).astype(known.dtypes) if len(visited) else known
 
+    def of(self, well_key: str) -> "History":
+        """The part that tells of one well."""
+        return History(self.reports[self.reports["well_key"] == well_key], self.intervals, self.today)
+
     @property
     def revision(self) -> int:
         """Differs after any change to these reports."""
@@ -77,13 +93,18 @@ class History:
 
 def history(register: Register) -> History:
     """The history of all wells, worked out once for each change to the register."""
-    # A change that was rolled back frees its number for the next, so its time is part of the key.
-    return _history(register, tuple(register.activity(1)["time"]), register.version, date.today())
+    return _history(register, moment(register))
 
 
 @lru_cache(maxsize=2)
-def _history(register: Register, changed: tuple, version: int, today: date) -> History:
-    return History(resolved_reports(register), intervals(register), today)
+def _history(register: Register, at: str) -> History:
+    return History(resolved_reports(register), intervals(register))
+
+
+def moment(register: Register) -> str:
+    """A cache key for states. Unlike the version, it differs each day, and after a restore or a rollback."""
+    last = register.rows(sa.select(activity.c.id, activity.c.time).order_by(activity.c.id.desc()).limit(1))
+    return f"{date.today()} {last}"
 
 
 def well_history(register: Register, well_key: str) -> History:
@@ -249,6 +270,13 @@ def open_leaks(register: Register) -> pd.DataFrame:
     leaks = leaks.join(known.events.set_index("event")[list(DETAILS)], on="event").reset_index()
     columns = ["well_id", "found", "days_open", "due", "overdue", *DETAILS, "well_key"]
     return leaks[columns].sort_values("found", kind="stable", ignore_index=True)
+
+
+def due_for_retest(register: Register) -> pd.DataFrame:
+    """The wells whose retest interval has run out, the longest overdue first."""
+    known = history(register).conditions
+    due = known[known["state"] == DUE].sort_values("due", kind="stable").reset_index()
+    return due[["well_id", "last_result", "last_test_date", "due", "well_key"]]
 
 
 def intervals(register: Register) -> Intervals:

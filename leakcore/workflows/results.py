@@ -2,20 +2,18 @@
 
 from datetime import date
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from leakcore.campaign.records import record_file
+from leakcore.campaign.records import against_run, open_ledger, record_file, training_origin
 from leakcore.campaign.results import matched, read_reports
 from leakcore.campaign.selection import find_well, keys_in
 from leakcore.errors import LeakcoreError
-from leakcore.store.inputs import Inputs
 from leakcore.store.register.origins import Imported
 from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Reading, ReadOptions, Source, Upload, counted, listed
+from leakcore.tables.reading import Reading, ReadOptions, Source, counted, listed
 from leakcore.wells import entries, history
 from leakcore.wells.inventory import inventory
 from leakcore.wells.model import KIND
@@ -57,8 +55,7 @@ def add_tests(workspace: Workspace, source: Source, options: ReadOptions | None 
     if synthetic:
         wells = known_wells(workspace, synthetic)
     reading = matched(reading, wells)
-    inputs = Inputs(Upload(Path(reading.name).name, b""), options or ReadOptions())
-    imported, change = record_file(workspace.register(synthetic), reading, inputs)
+    imported, change = record_file(workspace.register(synthetic), reading, options or ReadOptions())
     notes = [*reading.summary(), *unknown_wells(reading, wells)]
     if change.conflicting:
         notes.append("Settle conflicts on the Field results page, or by correcting the well's result.")
@@ -71,6 +68,27 @@ def _all_synthetic(workspace: Workspace, reading: Reading, real: pd.DataFrame) -
         return False
     made_up = known_wells(workspace, synthetic=True)
     return bool(matched(reading, made_up).data["well_key"].isin(made_up["well_key"]).all())
+
+
+def record_for_run(
+    workspace: Workspace, reading: Reading, run: SavedRecord, scores: pd.DataFrame, options: ReadOptions
+) -> Imported:
+    """`leakcore.campaign.record_results`, given the run's `scores` and how the file was read."""
+    return record_file(workspace.register(run.synthetic), against_run(reading, run, scores), options)[0]
+
+
+def result_warnings(
+    workspace: Workspace, reading: Reading, run: SavedRecord, scores: pd.DataFrame
+) -> list[str]:
+    """What to check in a file of results before it is recorded against a run and its `scores`."""
+    reading = matched(reading, scores)
+    wells = pd.concat([scores[["well_key"]], known_wells(workspace, run.synthetic)])
+    warnings = unknown_wells(reading, wells)
+    if corrected := open_ledger(workspace, run.synthetic).add(reading)[1].corrected:
+        warnings.append(
+            f"This file corrects {counted(corrected, 'result')} on record for the same well and day."
+        )
+    return warnings
 
 
 def unknown_wells(results: Reading, wells: pd.DataFrame) -> list[str]:
@@ -122,9 +140,15 @@ def record_event(
     --------
     ``record_event(workspace, "100/06-12-045-08W5/00", "repaired", "2026-09-01", crew="North")``
     """
-    well_id, well_key = well_called(workspace, well, synthetic)
-    values = {"well_id": well_id, "well_key": well_key, "result": result, "test_date": test_date, **details}
-    entry = partial(entries.addition, values=values)
+    values = {"result": result, "test_date": test_date, **details}
+    add_event(workspace, *well_called(workspace, well, synthetic), values, synthetic=synthetic)
+
+
+def add_event(
+    workspace: Workspace, well_id: str, well_key: str, values: dict[str, Any], *, synthetic: bool = False
+) -> None:
+    """`record_event` for a well whose key is known."""
+    entry = partial(entries.addition, well={"well_id": well_id, "well_key": well_key}, values=values)
     history.enter(workspace.register(synthetic), well_key, None, "recorded an event", entry)
 
 
@@ -135,10 +159,10 @@ def result_on(workspace: Workspace, well: str, day: date | None, synthetic: bool
     told = told[told["counts"] & told["result"].notna()]
     found = told if day is None else told[told["test_date"] == pd.Timestamp(day)]
     if found["slot"].nunique() != 1:
-        dates = told["test_date"].dt.strftime("%Y-%m-%d").fillna("undated")
+        on_record = "; ".join(map(history.describe, told.to_dict("records"))) or "nothing"
         raise LeakcoreError(
-            f"{well_id} has {counted(len(found), 'result')}{f' on {day}' if day else ''}. Name one by its date, "
-            f"or choose it on the Field results page. On record: {', '.join(dates + ' ' + told['result']) or 'none'}."
+            f"{well_id} has {counted(len(found), 'result')}{f' on {day}' if day else ''}. Name one by its "
+            f"date, or choose it on the Field results page. On record: {on_record}."
         )
     return well_key, int(found.sort_values("standing", ascending=False)["report"].iloc[0])
 
@@ -214,9 +238,27 @@ def take_back_file(workspace: Workspace, import_id: int, synthetic: bool = False
     workspace.register(synthetic).undo_import(import_id)
 
 
+def open_leaks(workspace: Workspace, synthetic: bool = False) -> pd.DataFrame:
+    """`leakcore.wells.history.open_leaks`, with each well's name, operator and place."""
+    register = workspace.register(synthetic)
+    wells = inventory(register, ["well_name", "licence", "licensee", "latitude", "longitude"], retired=True)
+    wells = wells.drop(columns=["well_id", "retired"])
+    return history.open_leaks(register).merge(wells, "left", "well_key").drop(columns="well_key")
+
+
 def set_intervals(workspace: Workspace, intervals: Intervals, synthetic: bool = False) -> None:
     """Set the days that the agency allows for repairs and retests."""
     history.set_intervals(workspace.register(synthetic), intervals)
+
+
+def retraining_warnings(workspace: Workspace, run: SavedRecord) -> list[str]:
+    """What to know before retraining a run's model on field results."""
+    if training_origin(workspace, run) is not None:
+        return []
+    return [
+        "The workspace does not have the wells that this model was trained on, so a new model can learn only "
+        "from this one and from the results in the register."
+    ]
 
 
 def run_to_retrain(workspace: Workspace, run_id: str | None = None) -> SavedRecord:

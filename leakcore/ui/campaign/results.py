@@ -1,26 +1,37 @@
-"""Field results on the page: conflicts, hit rates, leak rates, and two runs side by side."""
+"""Field results on the page: hit rates, open leaks, one well, every result, and two runs side by side."""
 
+from dataclasses import asdict
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from leakcore.campaign import records
-from leakcore.campaign.results import RECORDED, Ledger, hit_rates, leak_rates
+from leakcore.campaign.results import hit_rates, leak_rates
 from leakcore.campaign.retraining import compare_runs
 from leakcore.campaign.settings import MAX_VISITS
 from leakcore.metrics import percent
+from leakcore.store.register.origins import in_force
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.reading import counted
 from leakcore.ui.figures.campaign import hit_rate_chart
+from leakcore.ui.wells.timeline import DETAIL_COLUMNS, attempt, show_outcome, show_timeline, state_line
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import chart
 from leakcore.ui.widgets.session import results_of, workspace
 from leakcore.ui.widgets.tables import download_menu, ranked_table
+from leakcore.wells import history
 from leakcore.wells.reading.fields import LABELS
 from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.wells.states import DUE, MOST_DAYS, Intervals
+from leakcore.workflows import results as workflow
 
-_CONFLICTS_AT_ONCE = 10
+_INTERVALS = {
+    "repair": "To repair a serious leak",
+    "retest_repaired": "To retest after a repair",
+    "retest_leaking": "To retest a non-serious leak",
+    "retest_clean": "To retest a well with no leak",
+}
 _TABLES = (".xlsx", ".csv")
 
 
@@ -32,30 +43,6 @@ def _with_interval(rates: pd.DataFrame) -> pd.DataFrame:
     ends = rates[["rate", "low", "high"]].to_numpy()
     words = [f"{percent(rate)} ({percent(low)} to {percent(high)})" for rate, low, high in ends]
     return rates.assign(rate=pd.Series(words, rates.index).where(rates["rate"].notna()))
-
-
-def show_conflicts(ledger: Ledger, synthetic: bool) -> None:
-    """Each well whose results disagree, with a button for each result."""
-    wells = ledger.conflicts.groupby("well_key", sort=False)
-    if not wells.ngroups:
-        return
-    text.warning(
-        f"Results disagree for {counted(wells.ngroups, 'well')}. Nothing was overwritten. "
-        "Choose which result stands."
-    )
-    for _, (key, claims) in zip(range(_CONFLICTS_AT_ONCE), wells, strict=False):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(claims["well_id"].iloc[0], width=200)
-            for claim in claims.to_dict("records"):
-                dated = "" if pd.isna(claim["test_date"]) else f", {claim['test_date']:%Y-%m-%d}"
-                verb = "Keep" if claim["standing"] == RECORDED else "Use"
-                settle = partial(Ledger.settle, well_key=key, result=claim["result"])
-                st.button(
-                    f"{verb} **{claim['result']}** {text.plain('(' + claim['file'] + dated + ')')}",
-                    key=f"results.settle.{key}.{claim['result']}",
-                    on_click=records.change_ledger,
-                    args=(workspace(), synthetic, settle),
-                )
 
 
 def show_counts(results: pd.DataFrame) -> None:
@@ -103,30 +90,104 @@ def show_rates(results: pd.DataFrame) -> None:
     )
 
 
-def show_records(ledger: Ledger, synthetic: bool) -> None:
-    """Every standing result, and the files that they came from."""
+def show_open_leaks(synthetic: bool) -> None:
+    """The open serious leaks, the wells due for a retest, and the intervals that both are held against."""
+    register = workspace().register(synthetic)
+    leaks, due = workflow.open_leaks(workspace(), synthetic), history.due_for_retest(register)
+    with st.container(horizontal=True, vertical_alignment="bottom", key="leak_counts"):
+        st.metric("Open serious leaks", f"{len(leaks):,}", border=True, width=200)
+        st.metric("Overdue for repair", f"{leaks['overdue'].sum():,}", border=True, width=200)
+        st.metric(DUE.capitalize(), f"{len(due):,}", border=True, width=200)
+        st.space("stretch")
+        _intervals_form(history.intervals(register), synthetic)
+        download_menu(leaks.assign(synthetic=synthetic), "open_leaks", key="leaks.download", primary=False)
+    show_outcome("intervals")
+    day, wells = st.column_config.DateColumn, {"well_id": "Well", "licensee": "Operator"}
+    if len(leaks):
+        columns = {
+            "found": day("Found"),
+            "days_open": "Days open",
+            "due": day("Repair due"),
+            "overdue": "Overdue",
+        }
+        ranked_table(leaks, wells | columns | DETAIL_COLUMNS, key="leaks_list")
+        st.caption(
+            "A leak is open until a repair or a later test is recorded. An undated one has no days open, and "
+            "falls due from the day it was recorded."
+        )
+    if len(due):
+        st.markdown("**Due for retest**")
+        columns = {"last_result": "Last result", "last_test_date": day("On"), "due": day("Retest due")}
+        ranked_table(due, wells | columns, key="retest_list")
+
+
+def _intervals_form(now: Intervals, synthetic: bool) -> None:
+    def save() -> None:
+        chosen = {name: st.session_state[f"intervals.{name}.{now}"] for name in _INTERVALS}
+        workflow.set_intervals(workspace(), Intervals(**chosen), synthetic)
+
+    with (
+        st.popover("Intervals", icon=":material/schedule:", key=f"intervals.{now}"),
+        st.form("intervals", border=False),
+    ):
+        st.caption("The days that your agency allows. Leave one blank if nothing falls due.")
+        for name, days in asdict(now).items():
+            # A number box can be left blank only if its own default is blank.
+            key = f"intervals.{name}.{now}"
+            st.session_state.setdefault(key, days)
+            st.number_input(_INTERVALS[name], 1, MOST_DAYS, None, key=key, placeholder="Never")
+        st.form_submit_button(
+            "Save intervals", on_click=attempt, args=("intervals", save, "Intervals saved.")
+        )
+
+
+def show_one_well(synthetic: bool) -> None:
+    """Look a well up, to see its timeline, add to it or correct it."""
+    typed = st.text_input("Well ID or licence", key="results.well", width=360, persist_state="session")
+    if not typed.strip():
+        st.caption("Find a well to see its history, record a repair or a test, or correct a result.")
+        return
+    with text.reported():
+        well_id, well_key = workflow.well_called(workspace(), typed, synthetic)
+        well = history.well_history(workspace().register(synthetic), well_key)
+        st.markdown(f"**{text.plain(well_id)}** {state_line(well, well_key, synthetic)}")
+        show_timeline(well, well_id, well_key, synthetic, "results_well")
+
+
+def show_records(synthetic: bool) -> None:
+    """Every event that stands, the latest first, and the files of results that can be taken back."""
+    register = workspace().register(synthetic)
     columns = {
         "well_id": "Well",
+        "test_date": st.column_config.DateColumn("Date"),
         "result": "Result",
-        "test_date": st.column_config.DateColumn("Test date"),
+        **DETAIL_COLUMNS,
         "tier": "Tier",
         "calibrated_probability": _percent("Predicted"),
         "chosen_because": "Chosen because",
-        "field_notes": "Notes",
-        "file": "File",
+        "plan": "Plan",
+        "source": "Source",
+        "recorded_by": "Recorded by",
     }
-    results = ledger.results.drop(columns="well_key").assign(synthetic=synthetic)
-    download_menu(results, "field_results", key="results.download", extensions=_TABLES, primary=False)
-    ranked_table(results, columns, key="results_list")
-    st.markdown("**Files**")
-    for name, sha256, count in ledger.files.to_numpy():
+    tests = history.tests(register).drop(columns="well_key").assign(synthetic=synthetic)
+    tests = tests.sort_values("recorded_at", ascending=False, kind="stable")
+    download_menu(tests, "field_results", key="results.download", extensions=_TABLES, primary=False)
+    ranked_table(tests, columns, key="results_list")
+    show_outcome("files")
+    if files := in_force(register, records.KIND):
+        st.markdown("**Files of results**")
+    for file in reversed(files):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{name}: {counted(count, 'result')}")
-            with st.popover("Take back", type="tertiary", key=f"results.back.{sha256}"):
-                st.caption("Its results leave the workspace. Upload the file again to restore them.")
-                undo = (workspace(), synthetic, partial(Ledger.without, sha256=sha256))
+            st.text(f"{file.name}: {counted(file.rows, 'row')}, added by {file.user} on {file.time:%Y-%m-%d}")
+            with st.popover("Take back", type="tertiary", key=f"results.back.{file.id}"):
+                st.caption("Its results stop counting, and any that it corrected stand again.")
+                undo = partial(workflow.take_back_file, workspace(), file.id, synthetic)
+                done = f"{file.name} was taken back."
                 st.button(
-                    "Take back this file", key=f"results.{sha256}", on_click=records.change_ledger, args=undo
+                    "Take back this file",
+                    key=f"results.{file.id}",
+                    on_click=attempt,
+                    args=("files", undo, done),
                 )
 
 
@@ -158,7 +219,7 @@ def show_comparison(run: SavedRecord, tested: list[str]) -> None:
     changes = compared["change"].value_counts(sort=False)
     counts = ", ".join(f"{count:,} {change}" for change, count in changes.items())
     text.caption(
-        f"From {runs[chosen].model_name} to {run.model_name}: {counts}. Wells with a field result are "
+        f"From {runs[chosen].model_name} to {run.model_name}: {counts}. Tested wells are "
         "on neither list, and a blank rank means that the run lacks the well."
     )
     columns = {
