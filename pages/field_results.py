@@ -49,13 +49,8 @@ if uploaded:
         reading_expander(uploaded, RESULT_FIELDS, "results")
     if pressed:
         with text.reported():
-            text.success(
-                "\n".join(
-                    record_for_run(
-                        workspace(), reading, run, results_of(run), uploaded.inputs.options
-                    ).summary
-                )
-            )
+            imported = record_for_run(workspace(), reading, run, results_of(run), uploaded.inputs.options)
+            text.success("\n".join(imported.summary))
 
 ledger = records.open_ledger(workspace(), run.synthetic)
 results = ledger.first_results

@@ -29,11 +29,6 @@ KIND = "tests"
 _MIGRATED = "field results migrated"
 
 
-def kept_apart(name: str, synthetic: bool) -> str:
-    """A synthetic well can have the ID of a real one, so nothing said of one may reach the other."""
-    return f"synthetic-{name}" if synthetic else name
-
-
 def open_ledger(workspace: Workspace, synthetic: bool = False) -> Ledger:
     """The workspace's field results.
 
@@ -104,7 +99,7 @@ def record_file(
 def migrate_results(workspace: Workspace) -> None:
     """Carry the field results of a 0.1.0 workspace into its registers, once. Each keeps its standing."""
     for synthetic in (False, True):
-        rows = workspace.read_table(kept_apart("field-results", synthetic))
+        rows = workspace.read_table("synthetic-field-results" if synthetic else "field-results")
         if rows is None:
             continue
         register = workspace.register(synthetic)

@@ -152,7 +152,9 @@ def _stacked(parts: list[Reading], name: str) -> Reading:
     owns = [first.own, *(own.loc[:, ~own.columns.duplicated()] for own in owns)]
     own = pd.concat(owns, ignore_index=True)[first.own.columns]
     own = own.astype(dict.fromkeys(own.columns[own.dtypes == np.dtype(object)], "str"))
-    contents = pd.util.hash_pandas_object(data.join(own, rsuffix=" (own)")).to_numpy().tobytes()
+    contents = (
+        pd.util.hash_pandas_object(pd.concat([data, own], axis=1, ignore_index=True)).to_numpy().tobytes()
+    )
     rows = np.arange(len(data)) + 1
     kept = (first.matches, first.problems[:0], "", (), rows, len(data))
     return Reading(

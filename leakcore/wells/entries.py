@@ -24,7 +24,6 @@ from leakcore.wells.events import (
     resolve,
 )
 from leakcore.wells.reading.labels import NOT_TESTED, OUTCOMES
-from leakcore.wells.splits import _NAMELESS
 
 EDITABLE = ("result", "test_date", *DETAILS)
 ENTERED_BY_HAND, SET_ASIDE = "entered by hand", "Set aside for another result"
@@ -60,7 +59,6 @@ def from_file(resolved: pd.DataFrame, tests: pd.DataFrame, origin: str, first_id
     """
     new = as_reports(tests).assign(origin=origin)
     if origin == WITH_WELLS:
-        new = new[~new["well_key"].str.match(_NAMELESS)]
         new = new[(new["result"] != NOT_TESTED) | new["notes"].notna() | new["test_date"].notna()]
         new["test_date"] = new["test_date"].mask(in_future(new["test_date"]))
         known = resolved[resolved["standing"] != WITHDRAWAL]

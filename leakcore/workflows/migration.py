@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 
 from leakcore.campaign.plan_migration import migrate_plans
+from leakcore.campaign.records import migrate_results
 from leakcore.errors import LeakcoreError
 from leakcore.store.checksums import add_checksum
 from leakcore.store.clean_tables import in_seconds, reading_of
@@ -40,6 +41,7 @@ def migrate(workspace: Workspace) -> None:
         waiting = [register for register in (real, synthetic) if not register.setting(_DONE)]
         for saved in files if waiting else ():
             _take_in(workspace, saved, waiting)
+        migrate_results(workspace)
         migrate_plans(workspace)
         for register in waiting:
             register.set_setting(_DONE, True)

@@ -99,7 +99,7 @@ def test_a_file_imported_twice_changes_nothing(filled):
     once, first = Ledger().add(reading)
     twice, second = once.add(reading)
     assert (first, second) == (Change(3, 0, 0), Change(0, 3, 0))
-    pd.testing.assert_frame_equal(once.rows, twice.rows)
+    pd.testing.assert_frame_equal(once.history.reports, twice.history.reports)
     assert standing(twice) == {"W001": "serious", "W002": "no leak", "W004": "non serious"}
 
 
@@ -115,7 +115,7 @@ def test_copies_of_a_result_fill_in_each_others_blanks(filled):
     assert (row["test_date"], row["tier"]) == (pd.Timestamp("2024-05-01"), "test first")
 
 
-def test_a_conflict_is_shown_not_overwritten_and_stays_settled(filled):
+def test_a_conflict_is_shown_not_overwritten_and_raised_again_by_a_later_file(filled):
     ledger, _ = Ledger().add(filled(["serious", "no leak"]))
     ledger, change = ledger.add(typed("well,result\nW001,no leak\n"))
     assert (change, standing(ledger)["W001"]) == (Change(0, 0, 1), "serious")
@@ -124,8 +124,10 @@ def test_a_conflict_is_shown_not_overwritten_and_stays_settled(filled):
         ["no leak", "typed.csv", "in conflict"],
     ]
     key = ledger.conflicts["well_key"].iloc[0]
-    ledger, _ = ledger.settle(key, "no leak").add(filled(["serious", "no leak"], "again.csv"))
-    assert (standing(ledger)["W001"], len(ledger.conflicts)) == ("no leak", 0)
+    settled = ledger.settle(key, "no leak")
+    assert (standing(settled)["W001"], len(settled.conflicts)) == ("no leak", 0)
+    again, change = settled.add(filled(["serious", "no leak"], "again.csv"))
+    assert (standing(again)["W001"], change) == ("no leak", Change(0, 1, 1))
     with pytest.raises(LeakcoreError, match='No file gave "non serious"'):
         ledger.settle(key, "non serious")
 
@@ -137,10 +139,11 @@ def test_of_two_results_in_one_file_neither_stands_but_the_well_was_visited():
     assert (change, standing(ledger), len(ledger.tested)) == (Change(0, 0, 2), {}, 1)
 
 
-def test_taking_a_file_back_lets_the_other_result_stand(filled):
-    wrong = filled(["serious", "no leak"])
-    ledger, _ = Ledger().add(wrong)[0].add(typed("well,result\nW001,no leak\n"))
-    assert standing(ledger.without(wrong.sha256)) == {"W001": "no leak"}
+def test_a_retest_gives_the_label_and_the_first_test_the_hit_rate():
+    rows = "A,no leak,2023-05-01\nA,serious,2024-05-01\nB,no access,2024-05-01\n"
+    ledger, _ = Ledger().add(typed("well,result,test date\n" + rows))
+    assert (standing(ledger), ledger.tested) == ({"A": "serious"}, ["A"])
+    assert ledger.first_results["result"].tolist() == ["no leak"]
 
 
 claims = st.lists(

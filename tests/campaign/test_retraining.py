@@ -61,7 +61,7 @@ def test_dry_wells_never_teach_an_if_it_leaks_model(history, model, province, vi
 
 
 def test_the_history_reaches_the_new_model_unchanged(history, model, province, visited):
-    enlarged = read_wells(training_set(model, history, visited, [province.reading()]).file)
+    enlarged = training_set(model, history, visited, [province.reading()]).reading
     pd.testing.assert_frame_equal(
         enlarged.data[:1000][history.data.columns], history.data, check_dtype=False, check_categorical=False
     )
@@ -90,7 +90,7 @@ def test_every_result_is_added_or_accounted_for(history, model, province):
 
 
 def test_retraining_twice_adds_nothing_and_says_so(history, model, province, visited):
-    enlarged = read_wells(training_set(model, history, visited, [province.reading()]).file)
+    enlarged = training_set(model, history, visited, [province.reading()]).reading
     with pytest.raises(LeakcoreError, match=r"no new field result.*already in the training file"):
         training_set(model, enlarged, visited, [province.reading()])
 
@@ -112,15 +112,13 @@ def test_real_wells_given_back_as_results_make_the_training_table_of_the_whole_f
     later = ~whole.data["well_key"].duplicated(keep=False) & (whole.data.index % 4 == 0)
     history, untested = read_wells(table[~later]), read_wells(table[later].drop(columns="Class"))
     results = results_of(whole, np.flatnonzero(later), whole.data["label"][later].astype("str").array)
-    enlarged = read_wells(training_set(train(history, QUICK), history, results, [untested]).file)
+    enlarged = training_set(train(history, QUICK), history, results, [untested]).reading
     ours, theirs = (each.data.set_index("well_id").sort_index() for each in (enlarged, whole))
     pd.testing.assert_frame_equal(ours[theirs.columns], theirs, check_categorical=False)
 
 
 def test_a_few_results_without_a_history_say_what_is_needed(model, province, visited):
-    with pytest.raises(
-        LeakcoreError, match=r"field results alone: \d+ serious and \d+ other, where it needs 20"
-    ):
+    with pytest.raises(LeakcoreError, match=r"too few labels: \d+ serious and \d+ other.*at least 20"):
         retrain(model, training_set(model, None, visited.head(40), [province.reading()]))
 
 
