@@ -1,86 +1,42 @@
 """Latitude and longitude from whatever a table has: degrees in any spelling, a projection, or geometry."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.tables.columns.cells import Cells, Match
-from leakcore.tables.columns.fields import Field, key, spellings, split_header
+from leakcore.tables.columns.declarations import Declarations
+from leakcore.tables.columns.fields import key, split_header, undecorated
+from leakcore.tables.columns.matching import mapped
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers, sampled_sizes
-from leakcore.tables.reading import ReadOptions
 from leakcore.tables.text import Text, is_missing, normalize_unicode, take_by_code, to_mask
 
-_SURFACE = "surface|surf|surface hole|surf hole|sh|shl|sl|wellhead|well head|top hole|sh actual"
-_BOTTOM = "bottom|bottom hole|bot hole|bot|btm|bh|bhl|bh actual"
-_OF = "|well|site|station|location|sample|gps|monitoring location|activity location"
-_DECIMAL = "decimal|dec|dd|decimal degrees|dec deg|83|measure"
+COORDINATES = Declarations(Path(__file__).with_suffix(".toml"))
+COORDINATE_FIELDS = tuple(field for name, field in COORDINATES.fields.items() if "bottom" not in name)
+"""What `locate` reads."""
+
 _PART = r"\d{1,2}(?:[.,]\d+)?"
 _ANGLE = (
     r"^(?P<before>[NSEW]?) ?(?P<sign>[+-]?) ?(?P<degrees>\d{1,3}(?:[.,]\d+)?)"
     rf"(?:(?: ?(?:°|DEG|D|:|-) ?| +)(?:(?P<minutes>{_PART})"
     rf"(?:(?: ?(?:'|MIN|M|:|-) ?| +)(?:(?P<seconds>{_PART}) ?(?:\"|''|SEC)?)?)?)?)? ?(?P<after>[NSEW]?)$"
 )
-_DEGREES_A_ZONE = 6
-_SIGNS = "@longitudes"
-"""The key of `ReadOptions.mapping` that says whether positive longitudes are "west" or "east"."""
 _MOST_DEGREES = 1_000
 """Above this a coordinate is projected. It leaves room for a placeholder such as -999."""
 _WRITTEN_PAIR = r"^\(?(-?\d{1,3}\.\d+)°?(?: ?[,;/] ?| )(-?\d{1,3}\.\d+)°?\)?$"
 """Latitude and longitude in one cell, as a web map copies them."""
-_NAD27 = "EPSG:4267"
-_USUAL_GRIDS = {
-    "UTM zone 11N": "EPSG:26911",
-    "UTM zone 12N": "EPSG:26912",
-    "Alberta 10-TM (Forest)": "EPSG:3400",
-    "UTM zone 13N": "EPSG:26913",
-    "UTM zone 17N": "EPSG:26917",
-}
-
-
-def _angle(name: str, words: str, axis: str, example: str) -> Field:
-    looser: tuple[str | tuple[str, ...], ...] = (
-        (*spellings(_OF, words, _DECIMAL), *spellings("decimal|dec|dd", words, "|va")),
-        spellings(words),
-        *spellings(_OF, words),
-        *spellings(words, "dms|va|27"),
-        axis,
-    )
-    aliases = (*spellings(_SURFACE, words, f"|{_DECIMAL}"), *spellings(words, _SURFACE))
-    return Field(name, name.capitalize(), "", "text", aliases, looser, example=example)
-
-
-def _projected(name: str, words: str, axis: str) -> Field:
-    grid = "utm|atm|10tm|state plane"
-    aliases = (*spellings(f"{_SURFACE}|{grid}", f"{words}|{axis}", "|83"), *spellings(words, grid))
-    aliases += spellings(grid, name[0])
-    looser = (*spellings(words), *spellings(axis, f"coord|coordinate|{grid}"), f"point {axis}")
-    return Field(name, name.capitalize(), "", "text", aliases, looser)
-
-
-def _bottom(name: str, short: str) -> Field:
-    aliases = (*spellings(_BOTTOM, f"{name}|{short}"), *spellings(f"{name}|{short}", _BOTTOM))
-    return Field(f"bottom_{name}", f"Bottom-hole {name}", "", "text", aliases)
-
-
-LATITUDE = _angle("latitude", "latitude|lat", "y", "52.8631")
-LONGITUDE = _angle("longitude", "longitude|long|lon|lng", "x", "-115.0309")
-_GEOMETRY = spellings("wkt|geometry|georeference|geom|the geom|wkt geom")
-_PAIR = (*spellings("latitude|lat", "longitude|long|lon|lng"), *spellings("|gps", "coordinates|coords"))
-POINT = Field("point", "Point", "", "text", (), (*_GEOMETRY, *_PAIR))
-
-COORDINATE_FIELDS = (
-    LATITUDE,
-    LONGITUDE,
-    _projected("easting", "easting|east", "x"),
-    _projected("northing", "northing|north", "y"),
-    POINT,
-)
-"""What `geo.coordinates.locate` reads."""
-
-BOTTOM_HOLE_FIELDS = (_bottom("latitude", "lat"), _bottom("longitude", "long|lon"))
+_PACKED = {"DDMMSS": 1, "DDMMSSss": 100}
+"""The ways to write an angle as one number, and what that number counts to a second."""
+_DATUMS = {"27": "EPSG:4267", "83": "EPSG:4269", "84": "EPSG:4326"}
+_USUAL_GRIDS = {f"UTM zone {zone}N": f"EPSG:269{zone}" for zone in (11, 12, 13, 17)}
+_USUAL_GRIDS["Alberta 10-TM (Forest)"] = "EPSG:3400"
 
 
 @dataclass(frozen=True)
@@ -106,180 +62,213 @@ class Places:
         return taken
 
 
-def locate(cells: Cells, matches: Mapping[str, Match], *, elsewhere: bool = False) -> Places:
+def locate(
+    cells: Cells, matches: Mapping[str, Match], *, elsewhere: bool = False, american: bool = False
+) -> Places:
     """Each row's place from the matches of `COORDINATE_FIELDS`: degrees, else geometry, else a projection.
 
-    Projected coordinates without a CRS are a question, unless the rows have places from other columns or,
-    as the caller knows, from `elsewhere`.
+    Projected coordinates without a CRS are a question, unless the rows have places from other columns or
+    from `elsewhere`. So are longitudes without a sign, unless the rows are known to be `american`.
     """
-    headers = {name: match.header for name, match in matches.items()}
-    pairs = [
-        pair for pair in (("latitude", "longitude"), ("easting", "northing")) if set(pair) <= set(headers)
-    ]
-    for name in {"latitude", "longitude", "easting", "northing"} & set(headers) - set(sum(pairs, ())):
-        cells.notes.append(f'"{headers[name]}" was not used: the other coordinate of the pair is missing.')
-    if ("latitude", "longitude") in pairs:
-        has_more = elsewhere or "point" in headers
-        places = read_pair(cells, headers["latitude"], headers["longitude"], elsewhere=has_more)
-    else:
-        places = Places.nowhere(len(cells))
-    if "point" in headers and not places.known.all():
-        places.fill(_from_geometry(cells, headers["point"], elsewhere or bool(places.known.any())))
-    if ("easting", "northing") in pairs and not places.known.all():
-        has_more = elsewhere or bool(places.known.any())
-        places.fill(read_pair(cells, headers["northing"], headers["easting"], elsewhere=has_more, grid=True))
+    headers, places = {name: match.header for name, match in matches.items()}, Places.nowhere(len(cells))
+    for north, east in (("latitude", "longitude"), ("point", "point"), ("northing", "easting")):
+        given = [headers[name] for name in (north, east) if name in headers]
+        if len(given) == 1:
+            cells.notes.append(f'"{given[0]}" was not used: the other coordinate of the pair is missing.')
+        elif given and not places.known.all():
+            spare = elsewhere or bool(places.known.any()) or (north == "latitude" and "point" in headers)
+            pair = _Pair(cells, headers, headers[north], headers[east], spare, american, north == "northing")
+            with cells.asking(east):
+                places.fill(pair.from_geometry() if north == "point" else pair.from_columns())
     return places
 
 
-def read_pair(cells: Cells, north: str, east: str, *, elsewhere: bool, grid: bool = False) -> Places:
-    """The places in two columns. A `grid`'s columns hold no degrees, unless the CRS says that they do."""
-    sizes = np.concatenate([sampled_sizes(cells, header) for header in (north, east)])
-    in_metres = 4 * int(np.sum(sizes > _MOST_DEGREES)) > len(sizes)
-    (y, _), (x, lettered) = (_read_axis(cells, header, in_metres) for header in (north, east))
-    cells.note(np.isnan(x) & ~np.isnan(y), north, "no longitude or easting to go with it, left blank")
-    cells.note(np.isnan(y) & ~np.isnan(x), east, "no latitude or northing to go with it, left blank")
-    crs = _NAD27 if split_header(north).datum == "NAD27" and not in_metres else cells.options.crs
-    return _places(cells, x, y, (north, east), crs, elsewhere, grid=grid, lettered=lettered)
+@dataclass(frozen=True)
+class _Pair:
+    """The columns of a place. A `grid` holds no degrees unless the CRS says so; a `spare` may go unused."""
 
+    cells: Cells
+    headers: Mapping[str, str]
+    north: str
+    east: str
+    spare: bool
+    american: bool
+    grid: bool
 
-def _read_axis(cells: Cells, header: str, in_metres: bool) -> tuple[np.ndarray, np.ndarray]:
-    if in_metres:
-        values = parse_numbers(cells.text(header), decimal_mark(cells, header))
-        lettered = np.zeros(len(cells), bool)
-    else:
-        values, lettered = _parse_angles(cells, header)
-    if (unread := np.flatnonzero(np.isnan(values) & cells.filled(header))).size:
+    def from_columns(self) -> Places:
+        cells = self.cells
+        sizes = np.concatenate([sampled_sizes(cells, header) for header in (self.north, self.east)])
+        large = 4 * int(np.sum(sizes > _MOST_DEGREES)) > len(sizes)
+        y, _ = self._axis(self.north, "latitude", large)
+        x, lettered = self._axis(self.east, "longitude", large)
+        cells.note(np.isnan(x) & ~np.isnan(y), self.north, "no longitude or easting beside it, left blank")
+        cells.note(np.isnan(y) & ~np.isnan(x), self.east, "no latitude or northing beside it, left blank")
+        return self._places(x, y, cells.options.crs, lettered)
+
+    def _axis(self, header: str, name: str, large: bool) -> tuple[np.ndarray, np.ndarray]:
+        """A column's numbers, and which of them name their hemisphere."""
+        cells, lettered = self.cells, np.zeros(len(self.cells), bool)
+        if large:
+            values = parse_numbers(cells.text(header), decimal_mark(cells, header))
+        elif (plain := plain_numbers(cells.column(header))) is not None:
+            values = plain
+        else:
+            texts, codes = cells.distinct(header)
+            degrees, named = parse_degrees(texts)
+            degrees = np.where(np.isnan(degrees), parse_numbers(texts), degrees)
+            values, lettered = take_by_code(degrees, codes, np.nan), take_by_code(named, codes, False)
+        usual = cells.profile.extra.get("angles") if cells.profile and large and not self.grid else None
+        if (packing := mapped(cells).get(header, ("", ""))[1] or usual) in _PACKED:
+            values = _unpacked(values / _PACKED[packing])
+        elif not large and f"{name}_minutes" in self.headers and not (values % 1 > 0).any():
+            for part, size in ((f"{name}_minutes", 60), (f"{name}_seconds", 3_600)):
+                if column := self.headers.get(part):
+                    numbers = parse_numbers(cells.text(column), decimal_mark(cells, column))
+                    values = values + np.copysign(np.nan_to_num(numbers) / size, values)
+        unread = np.flatnonzero(np.isnan(values) & cells.filled(header))
         cells.note(
             unread[~is_missing(cells.text(header).take(unread))], header, "not a coordinate, left blank"
         )
-    if key(split_header(header).unit) in ("w", "degw", "west"):
-        return -np.abs(values), np.ones(len(values), bool)
-    return values, lettered
+        if key(split_header(header).unit) in ("w", "degw", "west"):
+            return -np.abs(values), np.ones(len(values), bool)
+        return values, lettered
 
+    def from_geometry(self) -> Places:
+        import shapely
 
-def _from_geometry(cells: Cells, header: str, elsewhere: bool) -> Places:
-    import shapely
+        cells, header = self.cells, self.north
+        if is_binary := cells.column(header).type == pa.binary():
+            shapes = shapely.from_wkb(cells.column(header).to_numpy(), on_invalid="ignore")
+        else:
+            text = pc.replace_substring_regex(cells.text(header), r"^SRID=\d+;", "")
+            text = pc.replace_substring_regex(text, _WRITTEN_PAIR, r"POINT (\2 \1)")
+            shapes = shapely.from_wkt(text.to_numpy(), on_invalid="ignore")
+        cells.note(shapely.is_missing(shapes) & cells.filled(header), header, "not a place, left blank")
+        shapes[shapely.is_empty(shapes)] = None
+        action = "not a point, so the start of a line or the middle of an area was taken"
+        cells.note(shapely.get_num_coordinates(shapes) > 1, header, action)
+        others = shapely.get_type_id(shapes) > 0
+        starts = shapely.get_point(shapely.get_geometry(shapes[others], 0), 0)
+        shapes[others] = np.where(shapely.is_missing(starts), shapely.centroid(shapes[others]), starts)
+        crs = cells.options.crs or (cells.crs if is_binary else None)
+        stated = np.full(len(cells), is_binary and crs is not None)
+        return self._places(shapely.get_x(shapes), shapely.get_y(shapes), crs, stated)
 
-    column = cells.column(header)
-    is_binary = column.type == pa.binary()
-    if is_binary:
-        shapes = shapely.from_wkb(column.to_numpy(), on_invalid="ignore")
-    else:
-        text = pc.replace_substring_regex(cells.text(header), r"^SRID=\d+;", "")
-        text = pc.replace_substring_regex(text, _WRITTEN_PAIR, r"POINT (\2 \1)")
-        shapes = shapely.from_wkt(text.to_numpy(), on_invalid="ignore")
-    cells.note(shapely.is_missing(shapes) & cells.filled(header), header, "not a place, left blank")
-    shapes[shapely.is_empty(shapes)] = None
-    if (spread_out := shapely.get_num_coordinates(shapes) > 1).any():
-        cells.note(
-            spread_out, header, "not a point, so the start of a line or the middle of an area was taken"
+    def _places(self, x: np.ndarray, y: np.ndarray, crs: str | None, lettered: np.ndarray) -> Places:
+        """`lettered` marks the longitudes whose side of Greenwich the file states."""
+        zero = (x == 0) & (y == 0) if self.grid else (x == 0) | (y == 0)
+        self.cells.note(zero, self.north, "a placeholder for an unknown place, left blank")
+        blank = zero | np.isnan(x) | np.isnan(y)
+        x[blank] = y[blank] = np.nan
+        if blank.all():
+            return Places(y, x)
+        projected = 2 * np.count_nonzero(np.maximum(abs(x), abs(y)) > _MOST_DEGREES) > np.count_nonzero(
+            ~blank
         )
-    others = shapely.get_type_id(shapes) > 0
-    starts = shapely.get_point(shapely.get_geometry(shapes[others], 0), 0)
-    shapes[others] = np.where(shapely.is_missing(starts), shapely.centroid(shapes[others]), starts)
-    crs = cells.options.crs or (cells.crs if is_binary else None)
-    stated = np.full(len(cells), is_binary and crs is not None)
-    return _places(
-        cells, shapely.get_x(shapes), shapely.get_y(shapes), (header, header), crs, elsewhere, lettered=stated
-    )
-
-
-def _places(
-    cells: Cells,
-    x: np.ndarray,
-    y: np.ndarray,
-    headers: tuple[str, str],
-    crs: str | None,
-    elsewhere: bool,
-    *,
-    lettered: np.ndarray,
-    grid: bool = False,
-) -> Places:
-    """`lettered` marks the longitudes whose side of Greenwich the file states."""
-    zero = (x == 0) & (y == 0) if grid else (x == 0) | (y == 0)
-    cells.note(zero, headers[0], "a placeholder for an unknown place, left blank")
-    blank = zero | np.isnan(x) | np.isnan(y)
-    x[blank] = y[blank] = np.nan
-    if blank.all():
+        if crs is not None and _system(self.cells, crs).is_projected != projected:
+            crs = None
+        if crs is None and (projected or (self.grid and self.cells.options.crs is None)):
+            self._ask_for_crs(x, y)
+            return Places.nowhere(len(x))
+        if crs is not None and projected:
+            x, y = self._from_grid(x, y, crs)
+        else:
+            datums = self._datums(crs)
+            self._fix_axes_and_signs(x, y, lettered, _DATUMS["27"] in datums or _DATUMS["83"] in datums)
+            for datum, rows in datums.items():
+                x[rows], y[rows] = _to_wgs84(self.cells, x[rows], y[rows], datum)
+        impossible = ~blank & ~((abs(y) <= 90) & (abs(x) <= 180))
+        self.cells.note(impossible, self.north, "not a place on Earth, or outside the CRS's area, left blank")
+        x[impossible] = y[impossible] = np.nan
         return Places(y, x)
-    in_degrees = _within(x, _MOST_DEGREES) & _within(y, _MOST_DEGREES)
-    projected = 2 * np.count_nonzero(~(in_degrees | blank)) > np.count_nonzero(~blank)
-    if crs is not None and _is_projected(cells, crs) == projected:
-        if not projected:
-            _fix_axes_and_signs(cells, x, y, headers, lettered)
-        x, y = _to_degrees(cells, x, y, crs)
-    elif projected or (grid and crs is None):
-        named = " and ".join(f'"{header}"' for header in dict.fromkeys(reversed(headers)))
-        if not elsewhere:
+
+    def _ask_for_crs(self, x: np.ndarray, y: np.ndarray) -> None:
+        cells, named = self.cells, " and ".join(f'"{h}"' for h in dict.fromkeys((self.east, self.north)))
+        if self.spare:
+            cells.notes.append(cells.diagnostic(f"{named} were not used: a grid needs a CRS.", "crs"))
+            return
+        choices = {label: {"@crs": code} for label, code in _USUAL_GRIDS.items()}
+        for packing, count in _PACKED.items():
+            if np.mean(_in_north_america(_unpacked(x / count), _unpacked(y / count))[~np.isnan(x)]) > 0.9:
+                told = {self.north: f"latitude:{packing}", self.east: f"longitude:{packing}"}
+                choices = {f"degrees, minutes and seconds as {packing}": told, **choices}
+        text = f"{named} in {cells.name} hold no decimal degrees. Which CRS are they projected in?"
+        cells.ask(f"{text} Any EPSG code will do.", choices, "easting", code="crs")
+
+    def _datums(self, crs: str | None) -> dict[str, np.ndarray]:
+        """The rows in each datum, by the header, else their cell, a stated CRS, the file or a setting."""
+        cells, everywhere = self.cells, np.ones(len(self.cells), bool)
+        if stated := _datum(undecorated(self.north)) or (self.north == self.east and crs):
+            return {stated: everywhere}
+        own = cells.crs and _system(cells, cells.crs).geodetic_crs
+        crs = crs or (own.to_wkt() if own and not _is_wgs84(own) else _datum(cells.options.datum or ""))
+        if not (header := self.headers.get("datum")):
+            COORDINATES.propose(cells, "datum")
+            return {crs: everywhere} if crs else {}
+        texts, codes = cells.distinct(header)
+        found = np.array([_datum(text) or "" for text in texts.to_pylist()], object)
+        unknown = take_by_code((found == "") & ~is_missing(texts), codes, False)
+        cells.note(unknown, header, "not NAD27, NAD83 or WGS 84, so the place may be some hundred metres out")
+        found[found == ""] = default = crs or _DATUMS["84"]
+        return {
+            datum: take_by_code(found == datum, codes, datum == default)
+            for datum in dict.fromkeys([*found, default])
+        }
+
+    def _fix_axes_and_signs(self, x: np.ndarray, y: np.ndarray, lettered: np.ndarray, in_nad: bool) -> None:
+        """Mend swapped pairs, and west longitudes without their sign, in place."""
+        cells, swapped = self.cells, _in_north_america(y, x) & ((y < 0) | (y > 90))
+        cells.note(swapped, self.north, "latitude and longitude were swapped, and were put right")
+        x[swapped], y[swapped] = y[swapped], x[swapped]
+        x[(x > 180) & (x <= 360)] -= 360
+        inside = _in_north_america(x, y)
+        unsigned = inside & (x > 0) & ~lettered
+        if cells.options.longitudes == "east" or not unsigned.any():
+            return
+        mostly_signed = (inside & (x < 0)).sum() >= unsigned.sum()
+        if not (cells.options.longitudes or self.american or in_nad or mostly_signed):
             raise cells.question(
-                f"{named} in {cells.name} hold projected coordinates. Which CRS are they in? "
-                "Any EPSG code will do.",
-                {label: ReadOptions(crs=code) for label, code in _USUAL_GRIDS.items()},
-                "crs",
+                f'"{self.east}" in {cells.name} has longitudes without a minus sign, such as '
+                f"{x[unsigned][0]:g} in row {cells.rows[unsigned][0]}. Are they west or east?",
+                {side: {"@longitudes": side} for side in ("west", "east")},
             )
-        cells.notes.append(f"{named} were not used: projected coordinates need a CRS (--crs).")
-        return Places.nowhere(len(cells))
-    else:
-        _fix_axes_and_signs(cells, x, y, headers, lettered)
-    impossible = ~blank & ~(_within(y, 90) & _within(x, 180))
-    cells.note(impossible, headers[0], "not a place on Earth, or outside the CRS's area, left blank")
-    x[impossible] = y[impossible] = np.nan
-    return Places(y, x)
+        cells.note(unsigned, self.east, "a west longitude without its minus sign, which was added")
+        x[unsigned] *= -1
 
-
-def _within(values: np.ndarray, most: float) -> np.ndarray:
-    return (values >= -most) & (values <= most)
+    def _from_grid(self, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[np.ndarray, np.ndarray]:
+        """Longitude and latitude. A place far outside the CRS's area gets an infinite longitude."""
+        cells, system = self.cells, _system(self.cells, crs)
+        east, north = _to_wgs84(cells, x, y, crs)
+        if (area := system.area_of_use) and area.west < area.east:
+            inside = (area.west - 6 <= east) & (east <= area.east + 6)
+            inside &= (area.south - 6 <= north) & (north <= area.north + 6)
+            if 2 * inside.sum() < np.count_nonzero(~np.isnan(x)):
+                raise cells.refusal(
+                    f"In {system.name}, most places in {cells.name} fall far outside the area that it is "
+                    "meant for. Check the CRS, and that easting and northing are not swapped."
+                )
+            east[~inside] = np.inf
+        if system.utm_zone and self.north != self.east:
+            COORDINATES.propose(cells, "utm_zone")
+            if header := self.headers.get("utm_zone"):
+                zones = parse_numbers(pc.replace_substring_regex(cells.text(header), r"(?i) ?[C-X]$", ""))
+                valid = np.isin(zones, range(1, 61))
+                cells.note(~valid & cells.filled(header), header, "not a UTM zone, so the CRS's was taken")
+                # UTM zones differ only in their central meridian, by six degrees each.
+                east += np.where(valid, 6 * (zones - int(system.utm_zone[:-1])), 0)
+        return east, north
 
 
 def _in_north_america(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Whether a place is, or would be with a minus before its longitude."""
-    return (y > 14) & (y < 84) & _within(x, 170) & ~_within(x, 52)
+    return (y > 14) & (y < 84) & (abs(x) > 52) & (abs(x) <= 170)
 
 
-def _fix_axes_and_signs(
-    cells: Cells, x: np.ndarray, y: np.ndarray, headers: tuple[str, str], lettered: np.ndarray
-) -> None:
-    """Mend swapped pairs, and west longitudes without their sign, in place."""
-    swapped = _in_north_america(y, x) & ((y < 0) | (y > 90))
-    cells.note(swapped, headers[0], "latitude and longitude were swapped, and were put right")
-    x[swapped], y[swapped] = y[swapped], x[swapped]
-    x[(x > 180) & (x <= 360)] -= 360
-    american = _in_north_america(x, y)
-    unsigned = american & (x > 0) & ~lettered
-    if not unsigned.any():
-        return
-    told = cells.options.longitudes
-    if told not in ("west", "east"):
-        if np.count_nonzero(american & (x < 0)) < np.count_nonzero(unsigned) and not _is_american(cells):
-            first = int(np.argmax(unsigned))
-            raise cells.question(
-                f'"{headers[1]}" in {cells.name} has longitudes without a minus sign, such as '
-                f"{x[first]:g} in row {cells.rows[first]}. Are they west, in North America, or east?",
-                {side: {_SIGNS: side} for side in ("west", "east")},
-            )
-        told = "west"
-    if told == "west":
-        cells.note(unsigned, headers[1], "a west longitude without its minus sign, which was added")
-        x[unsigned] *= -1
-
-
-def _is_american(cells: Cells) -> bool:
-    """Whether the file names a North American datum or holds a Canadian or US well identifier."""
-    if any(split_header(header).datum.startswith("NAD") for header in cells.headers):
-        return True
-    identifier = r"\d-?\d\d ?[Ww][1-6]|^\d\d-\d{3}-\d{5}"
-    named = any(split_header(header).words[:1] == ("api",) for header in cells.headers)
-    return named or bool(pc.any(pc.match_substring_regex(cells.sampled_text, identifier)).as_py())
-
-
-def _parse_angles(cells: Cells, header: str) -> tuple[np.ndarray, np.ndarray]:
-    """A column's degrees, NaN where there are none, and which of them name their hemisphere."""
-    if (plain := plain_numbers(cells.column(header))) is not None:
-        return plain, np.zeros(len(cells), bool)
-    values, codes = cells.distinct(header)
-    degrees, lettered = parse_degrees(values)
-    degrees = np.where(np.isnan(degrees), parse_numbers(values), degrees)
-    return take_by_code(degrees, codes, np.nan), take_by_code(lettered, codes, False)
+def _unpacked(numbers: np.ndarray) -> np.ndarray:
+    """Degrees from numbers such as 561530.12."""
+    degrees, minutes, seconds = abs(numbers) // 10_000, abs(numbers) // 100 % 100, abs(numbers) % 100
+    angles = np.copysign(degrees + minutes / 60 + seconds / 3_600, numbers).round(8)
+    return np.where((minutes < 60) & (seconds <= 60), angles, np.nan)
 
 
 def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
@@ -307,54 +296,33 @@ def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
     return np.where(wrong, np.nan, np.where(negative, -total, total)), to_mask(letter.is_valid())
 
 
-def _is_projected(cells: Cells, crs: str) -> bool:
-    """Whether the CRS is in metres or feet rather than degrees. One that is neither is refused."""
+def _datum(text: str) -> str | None:
+    """The CRS that a header or a cell names, as "LAT27" and "North American Datum of 1983" do."""
+    found = re.search(r"(?<![\d:])(?:19)?(27|83|84)(?!\d)", text)
+    return _DATUMS[found[1]] if found else None
+
+
+def _system(cells: Cells, crs: str) -> Any:
     import pyproj
 
-    try:
-        system = pyproj.CRS(crs)
-    except pyproj.exceptions.CRSError:
-        system = None
-    if system is None or not (system.is_projected or system.is_geographic):
-        raise cells.refusal(
-            f'"{crs[:60]}" is not a CRS of the Earth\'s surface. Give an EPSG code, as EPSG:26911.'
-        )
-    return bool(system.is_projected)
+    with suppress(pyproj.exceptions.CRSError):
+        if (system := pyproj.CRS(crs)).is_projected or system.is_geographic:
+            return system
+    raise cells.refusal(
+        f'"{crs[:60]}" is not a CRS of the Earth\'s surface. Give an EPSG code, as EPSG:26911.'
+    )
 
 
-def _to_degrees(cells: Cells, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[np.ndarray, np.ndarray]:
-    """Longitude and latitude. A place far outside the CRS's area gets an infinite longitude."""
-    import pyproj
+def _is_wgs84(system: Any) -> bool:
+    """NAD83 is within two metres of it."""
+    return bool(system.is_geographic and system.name in ("WGS 84", "WGS 84 (CRS84)", "NAD83"))
 
-    system = pyproj.CRS(crs)
-    if system.is_geographic and system.name in ("WGS 84", "WGS 84 (CRS84)", "NAD83"):
+
+def _to_wgs84(cells: Cells, x: np.ndarray, y: np.ndarray, crs: str) -> tuple[np.ndarray, np.ndarray]:
+    if crs in (_DATUMS["83"], _DATUMS["84"]) or not len(x) or _is_wgs84(system := _system(cells, crs)):
         return x, y
+    import pyproj
+
     cells.notes.append(f"Coordinates were converted from {system.name}.")
     east, north = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True).transform(x, y)
-    east, north = np.atleast_1d(east, north)
-    if system.is_projected and (area := system.area_of_use) and area.west < area.east:
-        margin = 6
-        inside = _within(east - np.clip(east, area.west, area.east), margin)
-        inside &= _within(north - np.clip(north, area.south, area.north), margin)
-        if 2 * inside.sum() < np.count_nonzero(~np.isnan(x)):
-            raise cells.refusal(
-                f"In {system.name}, most places in {cells.name} fall far outside the area that it is "
-                "meant for. Check the CRS, and that easting and northing are not swapped."
-            )
-        east[~inside] = np.inf
-    if system.utm_zone:
-        # UTM zones differ only in their central meridian.
-        east += _DEGREES_A_ZONE * _zones_east(cells, int(system.utm_zone[:-1]))
-    return east, north
-
-
-def _zones_east(cells: Cells, zone: int) -> np.ndarray | int:
-    """How many UTM zones east of `zone` each row is, if the file gives zones."""
-    for header in cells.headers:
-        if key(header) in ("utmzone", "zone"):
-            apart = parse_numbers(pc.replace_substring_regex(cells.text(header), r"(?i) ?[N-X]$", "")) - zone
-            given = apart[~np.isnan(apart)]
-            if given.any() and np.isin(given, range(-5, 6)).all():
-                cells.notes.append(f'Each row was placed in the UTM zone that "{header}" gives.')
-                return np.nan_to_num(apart)
-    return 0
+    return np.atleast_1d(east), np.atleast_1d(north)

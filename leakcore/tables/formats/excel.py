@@ -12,7 +12,7 @@ from leakcore.errors import LeakcoreError
 from leakcore.tables.formats import COORDINATES, Document
 
 _MAX_CHARACTERS, _MAX_COLUMNS = 32_767, 16_384
-_IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|key|uwi|api|licen[cs]e)($|[\W_])")
+_IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|key|uwi|api|licen[cs]e|name)($|[\W_])")
 _PLAIN_NUMBER = r"-?(0|[1-9]\d{0,10})(\.\d*[1-9])?"  # No zero in front or behind, which Excel would drop.
 
 

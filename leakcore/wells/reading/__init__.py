@@ -1,59 +1,66 @@
 """A file of wells as the clean table that training and scoring use."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from leakcore.geo.coordinates import COORDINATES
 from leakcore.tables.columns.cells import Cells, Match, read_cells
-from leakcore.tables.columns.fields import key
-from leakcore.tables.columns.matching import mapped, match_headers, recogniser
+from leakcore.tables.columns.fields import key, words_of
+from leakcore.tables.columns.matching import (
+    US_UNITS,
+    mapped,
+    match_headers,
+    propose,
+    recogniser,
+    sampled_values,
+    stated_unit,
+)
 from leakcore.tables.reading import Reading, ReadOptions, Source, counted, listed
+from leakcore.tables.units import find_unit
 from leakcore.wells.reading.fields import (
-    LABEL,
+    DECLARED,
     LOCATION_FIELDS,
-    PARCEL_FIELDS,
+    PLACE_NEEDS,
+    PROFILES,
     PROPERTIES,
+    REPORT_FIELDS,
+    SCORING_NEEDS,
     TEST_DETAILS,
-    UWI,
+    TRAINING_NEEDS,
     WELL_FIELDS,
-    WELL_ID,
 )
-from leakcore.wells.reading.identifiers import Identified, identify, name_wells
-from leakcore.wells.reading.labels import LABEL_TYPE, as_labels, read_outcomes, settle_label
-from leakcore.wells.reading.locations import locate_wells, settle_descriptions
-from leakcore.wells.reading.properties import CHECKED_TOGETHER, derive, read_property, settle_ages
-from leakcore.wells.reading.reports import (
-    add_labels,
-    open_reports,
-    own_tests,
-    read_tests,
-    tests_of,
-    with_tests,
-)
+from leakcore.wells.reading.identifiers import Identified, has_api_numbers, identify, name_wells
+from leakcore.wells.reading.labels import as_labels, read_outcomes, result_clues
+from leakcore.wells.reading.locations import OTHER_PLACES, PARTS, locate_wells
+from leakcore.wells.reading.properties import derive, read_property
+from leakcore.wells.reading.reports import add_labels, own_tests, read_tests, tests_of, with_tests
 
-__all__ = ["read_tests", "read_wells", "tests_of"]
+__all__ = ["PLACE_NEEDS", "SCORING_NEEDS", "TRAINING_NEEDS", "read_tests", "read_wells", "tests_of"]
 
 _FIELDS = {field.name: field for field in WELL_FIELDS}
-_IDENTITY = ("well_id", "well_key", "latitude", "longitude", "location_source")
-_ALWAYS = (*_IDENTITY, "spud_date", "measured_depth_m", "label")
-_READ_LATER = {field.name for field in (WELL_ID, UWI, *LOCATION_FIELDS)}
+_ALWAYS = ("well_id", "well_key", "latitude", "longitude", "location_source", "spud_date", "measured_depth_m")
+_READ_LATER = {"well_id", "uwi", "label", *(field.name for field in LOCATION_FIELDS)}
 _NAMES = ("well_name", "licence", "licensee")
+_ALSO_OWN = ("uwi", "easting", "northing", "datum", "utm_zone", "land_description", *PARTS)
 _GROUPS = ("well_type", "county", "field", "pool")
-_ALSO_OWN = (UWI.name, "easting", "northing", "land_description", *(field.name for field in PARCEL_FIELDS))
-_ST37 = (
-    *("UWI", "Sorting key", "Update flag", "Well name", "Field code", "Pool code", "Oil sands area"),
-    *("Oil sands deposit", "Licence number", "Licence status", "Licence date", "Licensee code", "Agent code"),
-    *("Operator code", "Final drill date", "Total depth (m)", "Status code", "Status date"),
+_CHEMISTRY = re.compile(
+    r"\b(methane|ethane|ch4|sul(f|ph)ate|so4|chloride|cl|sodium|na|calcium|ca|barium|ba|tds|ph|alkalinity|alk"
+    r"|analyte|chemical|characteristic|constituent|param\w*|matrix|sample|qualifiers?|units?|detection)\b"
 )
-_FIRST_ROWS = 30
-_US_UNITS = {"m": "ft", "mm": "in", "kg/m": "lb/ft", "deg C": "deg F", "m3": "bbl", "e3m3": "Mcf"}
 
 
-def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Source | None = None) -> Reading:
+def read_wells(
+    source: Source,
+    options: ReadOptions | None = None,
+    *,
+    tests: Source | None = None,
+    needs: Collection[str] | None = None,
+) -> Reading:
     """Read a table of wells. Every well stays, however little of it can be read.
 
     The reading's `data` is metric, as the columns' names say, with places in degrees north and east.
@@ -66,6 +73,8 @@ def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Sou
         Corrections, and answers to questions.
     tests : path, Upload or DataFrame, optional
         Leak reports, which label the wells that they name by UWI, API number or licence.
+    needs : collection of str, optional
+        The fields that are worth a question, such as `TRAINING_NEEDS`. By default all are.
 
     Raises
     ------
@@ -78,117 +87,143 @@ def read_wells(source: Source, options: ReadOptions | None = None, *, tests: Sou
     >>> wells[["well_key", "measured_depth_m"]].round(1).to_numpy().tolist()
     [['100061204508W5', 304.8]]
     """
-    cells = read_cells(source, options, known=recogniser(WELL_FIELDS), headerless=_headers_for)
-    reports = None if tests is None else open_reports(tests, cells)
-    matches = match_headers(cells, WELL_FIELDS, others=[field.name for field in TEST_DETAILS])
-    for settle in (settle_ages, settle_descriptions, settle_label):
-        matches = settle(cells, matches)
-    _check_layout(cells, matches)
-    own = _own_headers(cells, matches)
-    columns: dict[str, Any] = {}
-    for name, match in matches.items():
-        if name == LABEL.name:
+    known = recogniser(WELL_FIELDS)
+    with read_cells(
+        source, options, known=known, headerless=_id_header, profiles=PROFILES, needs=needs
+    ) as cells:
+        hints = {"known": recogniser(REPORT_FIELDS), "profiles": PROFILES}
+        reports = None if tests is None else cells.second(tests, "tests", **hints)
+        matches = _match(cells)
+        own, columns = _own_headers(cells, matches), dict[str, Any]()
+        for name, match in matches.items():
+            if name not in _READ_LATER:
+                columns[name] = read_property(cells, match, _FIELDS[name])
+        derive(cells, matches, columns)
+        columns["well_id"], ids = name_wells(cells, matches, columns)
+        _propose(cells, ids)
+        for name in columns.keys() & matches.keys() - {"test_date"}:
+            if matches[name].header not in own:
+                cells.release(matches[name].header)
+        places, columns["location_source"] = locate_wells(cells, matches, ids)
+        columns |= {"well_key": ids.keys, "latitude": places.latitude, "longitude": places.longitude}
+        _check_units(cells, matches, ids, columns)
+        outcomes = pd.Categorical.from_codes(np.full(len(cells), -1, np.int8), [])
+        if match := matches.get("label"):
             outcomes = read_outcomes(cells, match.header)
-            columns[name] = as_labels(outcomes)
-        elif name not in _READ_LATER:
-            columns[name] = read_property(cells, match, _FIELDS[name])
-            if match.header not in own and name not in CHECKED_TOGETHER:
-                cells.release(match.header)
-    derive(cells, matches, columns)
-    columns["well_id"], identified = name_wells(cells, matches, columns)
-    if WELL_ID.name in matches:
-        cells.release(matches[WELL_ID.name].header)
-    _check_us_units(cells, matches, identified, columns)
-    places, columns["location_source"] = locate_wells(cells, matches, identified.places)
-    columns |= {"well_key": identified.keys, "latitude": places.latitude, "longitude": places.longitude}
-    for name, blank in (("spud_date", np.datetime64("NaT", "s")), ("measured_depth_m", np.float64("nan"))):
-        if name not in columns:
-            columns[name] = np.full(len(cells), blank)
-    if "label" not in columns:
-        columns["label"] = pd.Categorical.from_codes(np.full(len(cells), -1, np.int8), dtype=LABEL_TYPE)
-    order = dict.fromkeys([*_ALWAYS, *(name for name in _FIELDS if name in columns)])
-    data = pd.DataFrame({name: columns[name] for name in order}, copy=False)
-    tested = [own_tests(cells, data, outcomes, own)] if LABEL.name in matches else []
-    if reports is not None:
-        tested.append(add_labels(data, cells, reports))
-    found = sum(field.name in data and bool(data[field.name].notna().any()) for field in PROPERTIES)
-    cells.notes.insert(0, _overview(data, found))
-    reading = cells.reading(data, matches.values(), own=own)
-    return with_tests(reading, *tested) if tested else reading
+            own += [match.header] if outcomes.isna().all() and sampled_values(cells, match.header) else []
+        blank = {"spud_date": np.datetime64("NaT", "s"), "measured_depth_m": np.nan}
+        columns = blank | columns | {"label": as_labels(outcomes)}
+        order = dict.fromkeys([*_ALWAYS, "label", *(name for name in _FIELDS if name in columns)])
+        data = pd.DataFrame({name: columns[name] for name in order}, copy=False)
+        tested = [own_tests(cells, data, outcomes, matches)] if match else []
+        if reports is not None:
+            tested.append(add_labels(data, cells, reports))
+        cells.notes.insert(0, _overview(data))
+        reading = cells.reading(data, matches.values(), own=own)
+        return with_tests(reading, *tested) if tested else reading
 
 
-def _check_layout(cells: Cells, matches: dict[str, Match]) -> None:
-    """Refuse a table in which no well can be found, and say why if its shape shows it."""
-    first = cells.text(cells.headers[0])[:_FIRST_ROWS].drop_null().to_pylist()
+def _match(cells: Cells) -> dict[str, Match]:
+    """Each field's column. A table in which no oil or gas well can be found is refused."""
+    of_wells = recogniser(_FIELDS[name] for name in ("uwi", "licence", "spud_date", "surface_casing_size_mm"))
+    chemistry = [header for header in cells.headers if _CHEMISTRY.search(" ".join(words_of(header)))]
+    named = any(name == "well_id" for name, _ in mapped(cells).values())
+    if len(chemistry) > 2 and not (named or "well_key" in cells.headers or any(map(of_wells, cells.headers))):
+        text = f"{cells.name} looks like water samples: it has {listed(chemistry, 3)}, and no UWI or API."
+        raise cells.refusal(f"{text} Open it as groundwater, or name its well ID.", "column", field="well_id")
+    located = any(map(recogniser(_FIELDS[name] for name in ("latitude", "point")), cells.headers))
+    optional = {*OTHER_PLACES, "easting", "northing"} if located else set()
+    details = [field.name for field in TEST_DETAILS]
+    matches = match_headers(cells, WELL_FIELDS, others=details, optional={*optional, *_GROUPS, "well_name"})
+    if lacking := [name for name in PARTS if name not in matches]:
+        if "lsd" in matches:
+            header = matches["lsd"].header
+            cells.notes.append(
+                f'"{header}" gave no places: there is no column for the {" or ".join(lacking)}.'
+            )
+        matches = {name: match for name, match in matches.items() if name not in PARTS}
+    first = cells.text(cells.headers[0])[:30].drop_null().to_pylist()
     fields = set(filter(recogniser(WELL_FIELDS), first))
     if len(matches) < 2 and len(fields) > 1 and 2 * len(fields) > len(first):
-        raise cells.refusal(
-            f"{cells.name} has its headers down the first column. Transpose it, so that each well is a row."
-        )
-    if matches:
-        return
-    if len(cells.headers) == 1 and 2 * sum("  " in cell for cell in first) >= len(first) > 0:
+        raise cells.refusal(f"{cells.name} has its headers down the first column. Make each well a row.")
+    if not matches and len(cells.headers) == 1 and 2 * sum("  " in cell for cell in first) >= len(first) > 0:
         raise cells.refusal(f"The columns of {cells.name} are only lined up with spaces. Save it as CSV.")
-    raise cells.refusal(
-        f"No column of {cells.name} is a well's ID, location or property. Its columns are "
-        f'{listed(cells.headers)}. Start from the template, or say what each is (--map "HEADER=well_id").'
-    )
+    if not matches:
+        _propose(cells, None)
+        text = f"No column of {cells.name} is a well's ID, location or property."
+        raise cells.refusal(f"{text} Its columns are {listed(cells.headers)}.", "column", field="well_id")
+    return matches
 
 
-def _headers_for(row: Sequence[str]) -> Sequence[str] | None:
-    """The headers of a file that starts with a well: the AER's ST37 list, or IDs with other columns."""
+def _id_header(row: Sequence[str]) -> Sequence[str] | None:
+    """Headers for a file whose first row is a well."""
     if not any(re.search(r"\d\d", cell) for cell in row):
         return None
     found = identify(pa.array(row, pa.string()))
-    if len(row) >= len(_ST37) and found.is_uwi[:2].all():
-        return [*_ST37, *[""] * (len(row) - len(_ST37))]
-    if not (found.is_uwi | found.is_api).any():
-        return None
-    first = int(np.argmax(found.is_uwi | found.is_api))
-    return ["Well ID" if place == first else "" for place in range(len(row))]
+    places = np.flatnonzero(found.is_uwi | found.is_api)
+    return ["Well ID" if place == places[0] else "" for place in range(len(row))] if len(places) else None
+
+
+def _propose(cells: Cells, ids: Identified | None) -> None:
+    """Say what the other columns may be, but for what the file has given in another form."""
+    matched = {match.field for match in cells.matches}
+    given = {"uwi"} if ids and (ids.is_uwi | ids.is_api).any() else set()
+    for forms in (
+        {"spud_date", "age_months"},
+        {"abandonment_date", "months_since_abandonment"},
+        {"trajectory", "deviated", "horizontal"},
+    ):
+        given |= forms if forms & matched - {"deviated", "horizontal"} or len(forms & matched) > 1 else set()
+    wanted = _FIELDS.keys() - given
+    places = () if "point" in matched else ("latitude", "longitude")
+    clues = [*DECLARED.clues(cells, wanted), *COORDINATES.clues(cells, places), *result_clues(cells)]
+    propose(cells, clues, cells.matches)
 
 
 def _own_headers(cells: Cells, matches: dict[str, Match]) -> list[str]:
     """The columns that became no field, and those that users look for under the name they gave them."""
     used = {"well_key"}
     for name, match in matches.items():
-        renamed = key(match.header) not in (key(name), key(_FIELDS[name].label))
-        grouping = name in _GROUPS and "well_key" not in cells.headers
-        if not (name in _ALSO_OWN or grouping or (name in _NAMES and renamed)):
+        renamed = name in _NAMES and key(match.header) not in (key(name), key(_FIELDS[name].label))
+        if not (name in _ALSO_OWN or renamed or (name in _GROUPS and "well_key" not in cells.headers)):
             used.add(match.header)
     return [header for header in cells.headers if header not in used]
 
 
-def _check_us_units(cells: Cells, matches: dict[str, Match], identified: Identified, columns: dict) -> None:
-    """API numbers, or other columns in US units, contradict a metric unit that was only assumed."""
-    stated = [match.unit for match in matches.values() if not match.assumed]
-    in_us_units = set(stated) & set(_US_UNITS.values()) and not set(stated) & set(_US_UNITS)
-    if not (in_us_units or 2 * identified.is_api.sum() > len(cells)):
-        return
-    told = mapped(cells)
+def _check_units(cells: Cells, matches: dict[str, Match], ids: Identified, columns: dict[str, Any]) -> None:
+    """Ask about metric units that were only assumed, if anything says that the file is from the US."""
     doubted = [
-        match
-        for name, match in matches.items()
-        if match.assumed
-        and match.unit in _US_UNITS
-        and match.header not in told
-        and (columns[name] > 0).any()
+        m for m in matches.values() if m.assumed and m.unit in US_UNITS and (columns[m.field] > 0).any()
     ]
-    if doubted:
-        why = "other columns are in US units" if in_us_units else "its wells have API numbers"
-        units = dict.fromkeys(match.unit for match in doubted)
+    if not doubted or (cells.options.units and "units" not in cells.plan().found):
+        return
+    stated = {match.unit for match in matches.values() if not match.assumed}
+    stated |= {unit.name for header in cells.headers if (unit := find_unit(stated_unit(cells, header)))}
+    north, east = columns["latitude"], columns["longitude"]
+    in_us = ((north > 24) & (north < 49) & (east < -66) & (east > -125)) | ((north > 51) & (east < -141))
+    if has_api_numbers(matches, ids):
+        why = "its wells have API numbers"
+    elif cells.options.units:
+        return
+    elif stated & set(US_UNITS.values()) and not stated & set(US_UNITS):
+        why = "other columns are in US units"
+    elif 2 * in_us.sum() > np.isfinite(north).sum() and not ids.is_uwi.any():
+        why = "its wells may be in the US"
+    else:
+        return
+    for match in doubted:
+        header, us = match.header, US_UNITS[match.unit]
         choices = {
-            "US units": {m.header: f"{m.field}:{_US_UNITS[m.unit]}" for m in doubted},
-            "metric": {m.header: f"{m.field}:{m.unit}" for m in doubted},
+            "US units": {header: f"{match.field}:{us}"},
+            "metric": {header: f"{match.field}:{match.unit}"},
         }
-        raise cells.question(
-            f"{cells.name} gives no unit for {listed([match.header for match in doubted])}, and {why}. "
-            f"Is that in {', '.join(_US_UNITS[unit] for unit in units)} or in {', '.join(units)}?",
-            choices,
-        )
+        text = f'{cells.name} gives no unit for "{header}", and {why}. Is it in {us} or in {match.unit}?'
+        cells.ask(text, choices, match.field, header=header)
+        columns[match.field] = np.full(len(cells), np.nan)
 
 
-def _overview(data: pd.DataFrame, properties: int) -> str:
+def _overview(data: pd.DataFrame) -> str:
+    properties = sum(field.name in data and bool(data[field.name].notna().any()) for field in PROPERTIES)
     counts = data["label"].value_counts(sort=False)
     labels = ", ".join(f"{count:,} {label}" for label, count in reversed(list(counts.items())) if count)
     return (

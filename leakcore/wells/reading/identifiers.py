@@ -14,6 +14,7 @@ from leakcore.geo.land_survey import Parcels, quarter_unit_centres
 from leakcore.parallel import slices
 from leakcore.tables.columns import read_column, rounded_ids
 from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.fields import words_of
 from leakcore.tables.text import Text, normalize_unicode, to_mask, to_series, ungrouped
 from leakcore.wells.reading.fields import UWI, WELL_ID
 
@@ -46,6 +47,7 @@ _EVEN_COUNTIES = (2_012, 4_030, 5_014, 30_006, 30_028)
 """State and county of the few even county codes, but for those offshore. All the others are odd."""
 _PARCEL_WIDTHS = {"subdivision": 2, "section": 2, "township": 3, "range": 2, "meridian": 1}
 _GRID_WIDTHS = {"quarter": 1, "unit": 3, "block": 1, "series": 3, "area": 1, "sheet": 2}
+_NO_ID = "0[0-]{7,}"
 _STAND_INS = ("licence", "well_name")
 _CHUNK = 250_000
 
@@ -142,7 +144,8 @@ def _api_keys(text: pa.Array) -> pa.Array:
     groups = _Groups(ungrouped(text), _API_PATTERNS)
     state, county, well = map(groups.number, ("state", "county", "well"))
     # Bare digits could be any serial number, whose last digits must not be dropped as a sidetrack's.
-    real_county = (county % 2 == 1) | (county >= 700) | np.isin(state * 1000 + county, _EVEN_COUNTIES)
+    real_county = (county % 2 == 1) | (county >= 600) | np.isin(state * 1000 + county, _EVEN_COUNTIES)
+    real_county |= to_mask(pc.match_substring_regex(text, r"^\d{9,10}0000$"))
     real = (groups.pattern != _PACKED_API) | (
         (state >= 1) & (state <= _LAST_STATE) & real_county & (well > 0)
     )
@@ -170,7 +173,8 @@ def name_wells(
         stand_in = next((name for name in _STAND_INS if name in columns), "row")
         ids = columns[stand_in] if stand_in in columns else to_series(pa.nulls(len(cells)))
         cells.notes.append(f"No column is a well ID, so wells go by their {stand_in.replace('_', ' ')}.")
-    unnamed = ids.isna().to_numpy()
+    no_id = cells.profile.extra.get("no_id", _NO_ID) if cells.profile else _NO_ID
+    unnamed = (ids.isna() | ids.str.fullmatch(no_id)).to_numpy()
     unsure = unnamed | rounded_ids(pa.array(ids))
     if match:
         cells.note(unnamed, match.header, "no well ID, so it goes by its row")
@@ -189,6 +193,13 @@ def name_wells(
     found.places.fill(second.places)
     keys = keys.mask((second.is_uwi | second.is_api) & ~(found.is_uwi | found.is_api), second.keys)
     return ids, Identified(keys, found.places, found.is_uwi | second.is_uwi, found.is_api | second.is_api)
+
+
+def has_api_numbers(matches: Mapping[str, Match], ids: Identified) -> bool:
+    """By their form, or by their header, since some states give only part of the number."""
+    headers = [matches[name].header for name in (WELL_ID.name, UWI.name) if name in matches]
+    named = any("api" in words_of(header) for header in headers)
+    return bool((named and not ids.is_uwi.any()) or 2 * ids.is_api.sum() > len(ids.keys))
 
 
 def _repeats(ids: pd.Series) -> np.ndarray:

@@ -1,16 +1,12 @@
 """What a visit came to, in the program's words or the user's own."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from leakcore.tables.columns import keyword
-from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.fields import key
-from leakcore.tables.columns.matching import mapped
-from leakcore.tables.reading import IGNORE, listed
-from leakcore.tables.text import NO, YES, Text, is_missing, take_by_code
+from leakcore.tables.columns.matching import Clue
+from leakcore.tables.text import NO, YES, is_missing, keyword, take_by_code
 from leakcore.wells.reading.fields import LABEL, LABELS, NO_LEAK, NON_SERIOUS, SERIOUS
 
 NOT_FOUND, NO_ACCESS, REPAIRED, NOT_TESTED = "could not locate", "no access", "repaired", "not tested"
@@ -30,50 +26,40 @@ _WORDS = {
 _MEANINGS = {key(word): outcome for outcome, words in _WORDS.items() for word in (outcome, *words.split("|"))}
 _ANSWERS = dict.fromkeys(YES - {"-1", "x"}, SERIOUS) | dict.fromkeys(NO, NON_SERIOUS)
 """As a test result, -1 or a cross could as well mean no."""
-_PURPOSE = re.compile(r"(?i)\b(dev(elopment)?|explorat\w+|wildcat|outpost|new pool|npw|nfw)\b")
-_UNKNOWN = -2
 
 
-def _codes(values: Text, words: dict[str, str] | None = None) -> np.ndarray:
-    codes = []
-    for text, missing in zip(values.to_pylist(), is_missing(values), strict=True):
-        outcome = _MEANINGS.get(key((words or {}).get(keyword(text), text)))
-        # "None" could as well mean that no leak was found as that no test was made.
-        codes.append(
-            OUTCOMES.index(outcome) if outcome else -1 if missing and key(text) != "none" else _UNKNOWN
-        )
-    return np.array(codes, np.int8)
+def result_clues(cells: Cells) -> list[Clue]:
+    """A column is likely the result if it has a label, or a word that the user has said is one."""
+    told = {keyword(word) for word, meaning in cells.options.values.items() if key(meaning) in _MEANINGS}
 
+    def has_label(texts: list[str]) -> bool:
+        found = sum(keyword(text) in told or _MEANINGS.get(key(text)) in LABELS for text in texts)
+        return 3 * found >= len(texts)
 
-def settle_label(cells: Cells, matches: dict[str, Match]) -> dict[str, Match]:
-    """Pass over a "Class" or "Classification" that classes wells by their purpose, as regulators do."""
-    match = matches.get(LABEL.name)
-    if match is None or match.header in mapped(cells):
-        return matches
-    texts = cells.distinct(match.header)[0]
-    if (_codes(texts) >= 0).any() or not any(map(_PURPOSE.search, texts.to_pylist())):
-        return matches
-    cells.notes.append(f'"{match.header}" holds kinds of well, so it is not taken as the test result.')
-    return {name: other for name, other in matches.items() if other is not match}
+    def has_failures(texts: list[str]) -> bool:
+        return len(texts) < 9 and any(key(text) in ("fail", "failed") for text in texts)
+
+    return [Clue(LABEL, values=has_label), Clue(LABEL, values=has_failures, changes=False)]
 
 
 def read_outcomes(cells: Cells, header: str, unused: np.ndarray | None = None) -> pd.Categorical:
-    """A column's `OUTCOMES`, but for the `unused` rows. Under the header "Serious", yes and no will do."""
-    texts, positions = cells.distinct(header)
-    words = dict(_ANSWERS) if key(header) in ("serious", "isserious") else {}
-    words |= {keyword(word): meaning for word, meaning in cells.options.values.items()}
-    codes = take_by_code(_codes(texts, words), positions, -1)
+    """A column's `OUTCOMES`, but for the `unused` rows; all blank while any of its words is a question."""
+    (texts, positions), words = cells.distinct(header), cells.words(header)
+    if key(header) in ("serious", "isserious"):
+        words = _ANSWERS | words
     if unused is not None:
-        codes[unused] = -1
-    if (unknown := np.flatnonzero(codes == _UNKNOWN)).size:
-        found = texts.take(pd.unique(positions[unknown])).to_pylist()
-        raise cells.question(
-            f'"{header}" in {cells.name} has labels that are not known: {listed(found, 5)}, first in row '
-            f'{cells.rows[unknown[0]]}. Say what each means (--value "{found[0][:30]}=serious"): '
-            f"{listed(OUTCOMES)}. Or is this column not the test result?",
-            {"it is not the test result": {header: IGNORE}},
-        )
-    return pd.Categorical.from_codes(codes, pd.Index(OUTCOMES, dtype="str"))
+        positions = np.where(unused, -1, positions)
+    written = texts.to_pylist()
+    meanings = [_MEANINGS.get(key(words.get(keyword(text), text))) for text in written]
+    outcomes = pd.Categorical(meanings, pd.Index(OUTCOMES, dtype="str"))
+    # "None" could as well mean that no leak was found as that no test was made.
+    blank = is_missing(texts) & np.array([key(text) != "none" for text in written], bool)
+    unknown = pd.unique(positions[take_by_code(outcomes.isna() & ~blank, positions, False)])
+    if len(unknown):
+        asked = [written[position] for position in unknown]
+        cells.ask_words(header, asked, OUTCOMES, LABEL.name, otherwise="it is not the test result")
+        positions = np.full(len(cells), -1)
+    return outcomes.take(positions, allow_fill=True)
 
 
 def as_labels(outcomes: pd.Categorical) -> pd.Categorical:

@@ -5,18 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from leakcore.tables.columns import keyword, read_categories, read_column
+from leakcore.tables.columns import read_categories, read_column
 from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import Field, key
-from leakcore.tables.columns.matching import mapped
-from leakcore.tables.columns.numbers import sampled_sizes
-from leakcore.tables.text import as_text, to_mask
+from leakcore.tables.columns.matching import headers_called
+from leakcore.tables.text import keyword, to_series
 from leakcore.wells.reading.fields import AGES_AT
-
-CHECKED_TOGETHER = ("abandonment_date", "trajectory")
-"""The fields whose cells `derive` may yet quote in a problem."""
 
 _AGES = {"spud_date": "age_months", "abandonment_date": "months_since_abandonment"}
 _STATUSES = {"suspended": "suspension", "reentered": "re-entered"} | {
@@ -29,7 +25,6 @@ _STATUSES = {"suspended": "suspension", "reentered": "re-entered"} | {
 }
 _TRAJECTORIES = (("horiz|^hz?$", (1.0, np.nan)), ("dev|dir|slant|^d$", (0.0, 1.0)), ("vert|^v$", (0.0, 0.0)))
 """Words for a trajectory, and whether it is (horizontal, deviated). Vendors differ on horizontal wells."""
-_MOST_MONTHS = 1_800
 
 
 def grade(text: str) -> str:
@@ -55,23 +50,6 @@ def read_property(cells: Cells, match: Match, field: Field) -> pd.Series:
     return values
 
 
-def settle_ages(cells: Cells, matches: dict[str, Match]) -> dict[str, Match]:
-    """Go by the values where a date's header stands over months, as in the paper, or the reverse."""
-    told, renamed = mapped(cells), {}
-    for date, age in _AGES.items():
-        present = [name for name in (date, age) if name in matches]
-        if len(present) != 1 or (header := matches[present[0]].header) in told:
-            continue
-        sizes = sampled_sizes(cells, header)
-        if present == [date] and 2 * np.sum((sizes > 0) & (sizes < _MOST_MONTHS)) > np.sum(sizes != 0):
-            renamed[date] = Match(header, age, "months", assumed=True)
-        elif present == [age] and 2 * np.isnan(sizes).sum() > len(sizes):
-            dated = pc.match_substring_regex(as_text(cells.sample[header]), r"\d{4}-\d|\w[-/]\w+[-/]\d")
-            if to_mask(dated).any():
-                renamed[age] = Match(header, date)
-    return {match.field: match for match in (renamed.get(name, match) for name, match in matches.items())}
-
-
 def months_before(dates: pd.Series) -> np.ndarray:
     """Calendar months from each date to January 2022.
 
@@ -83,7 +61,14 @@ def months_before(dates: pd.Series) -> np.ndarray:
 
 def derive(cells: Cells, matches: dict[str, Match], columns: dict[str, Any]) -> None:
     """Add the properties that follow from other columns."""
-    if _AGES.keys() <= columns.keys():
+    rule = cells.profile.extra.get("abandoned") if cells.profile else None
+    given = [headers_called(cells, rule[part]) for part in ("status", "date")] if rule else [[]]
+    if all(given) and not columns.keys() & {"abandonment_date", "months_since_abandonment"}:
+        (status, *_), (dated, *_) = given
+        abandoned = to_series(cells.text(status)).str.fullmatch(rule["pattern"], case=False)
+        columns["abandonment_date"] = pd.Series(read_dates(cells, dated, "abandonment_date")).where(abandoned)
+        cells.notes.append(f'Where "{status}" says abandoned, "{dated}" is taken as the abandonment date.')
+    elif _AGES.keys() <= columns.keys():
         early = (columns["abandonment_date"] < columns["spud_date"]).to_numpy()
         cells.note(early, matches["abandonment_date"].header, "before the spud date, but kept")
     for date, age in _AGES.items():

@@ -1,37 +1,20 @@
 """Dated reports of tests and visits: a wells file's own, or those of a file such as a vent flow report."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from leakcore.tables.columns import read_categories, read_column
+from leakcore.tables.columns import read_column
 from leakcore.tables.columns.cells import Cells, Match, read_cells
-from leakcore.tables.columns.matching import headers_called, match_headers, recogniser
+from leakcore.tables.columns.matching import match_headers, propose, recogniser
 from leakcore.tables.reading import Reading, ReadOptions, Source, counted
-from leakcore.wells.reading.fields import (
-    LABEL,
-    LICENCE,
-    REPORT_FIELDS,
-    TEST_DATE,
-    TEST_DETAILS,
-    WELL_FIELDS,
-    WELL_ID,
-)
+from leakcore.wells.reading.fields import DECLARED, PROFILES, REPORT_FIELDS, TEST_DETAILS, WELL_FIELDS
 from leakcore.wells.reading.identifiers import identify, licence_keys
-from leakcore.wells.reading.labels import LABEL_TYPE, read_outcomes
+from leakcore.wells.reading.labels import LABEL_TYPE, REPAIRED, read_outcomes, result_clues
 
-TEST_COLUMNS = {
-    "well_key": "str",
-    "well_id": "str",
-    "test_date": "datetime64[s]",
-    "result": "str",
-    "flow_rate_m3_d": "float64",
-    "pressure_kpa": "float64",
-    "crew": "str",
-    "notes": "str",
-    "source": "str",
-}
+TEST_COLUMNS = {"well_key": "str", "well_id": "str", "test_date": "datetime64[s]", "result": "str"}
+TEST_COLUMNS |= {each.name: "float64" if each.unit else "str" for each in TEST_DETAILS} | {"source": "str"}
 _COUNTY_AND_WELL = 8
 
 
@@ -64,30 +47,41 @@ def tests_of(reading: Reading) -> pd.DataFrame:
     """
     if isinstance(reading, ReadingWithTests):
         return reading.tests
-    return _as_tests(
-        reading.data[reading.data["label"].notna()].rename(columns={"label": "result"}), reading.name
-    )
+    labelled = reading.data[reading.data["label"].notna()]
+    return _as_tests(labelled.rename(columns={"label": "result"}), reading.name).reset_index(drop=True)
 
 
 def _as_tests(table: pd.DataFrame, source: str) -> pd.DataFrame:
-    return (
-        table.assign(source=source)
-        .reindex(columns=list(TEST_COLUMNS))
-        .astype(TEST_COLUMNS)
-        .reset_index(drop=True)
-    )
-
-
-def own_tests(cells: Cells, wells: pd.DataFrame, outcomes: pd.Categorical, spare: list[str]) -> pd.DataFrame:
-    """The reports in a file of wells, with the details that its `spare` columns give."""
-    table = wells.filter(TEST_COLUMNS).assign(result=outcomes)
-    if spare:
-        details = match_headers(
-            cells, TEST_DETAILS, others=[each.name for each in WELL_FIELDS], headers=spare
+    """The reports, followed by the repairs that they record."""
+    if "resolution" in table and "resolution_date" in table:
+        mended = (
+            table["resolution"].astype("str").str.match("(problem )?repaired")
+            & table["resolution_date"].notna()
         )
-        for each in (each for each in TEST_DETAILS if each.name in details):
-            table[each.name] = read_column(cells, details[each.name], each)
-    return _as_tests(table[table["result"].notna()], cells.name)
+        repairs = table.loc[mended, ["well_key", "well_id", "resolution_date"]].drop_duplicates()
+        table = pd.concat([table, repairs.assign(test_date=repairs["resolution_date"], result=REPAIRED)])
+    return table.assign(source=source).reindex(columns=list(TEST_COLUMNS)).astype(TEST_COLUMNS)
+
+
+def own_tests(
+    cells: Cells, wells: pd.DataFrame, outcomes: pd.Categorical, matches: dict[str, Match]
+) -> pd.DataFrame:
+    """The reports in a file of wells. The columns that give their details join `matches`."""
+    _blank_future_dates(cells, matches, wells)
+    spare = [header for header in cells.headers if header not in {match.header for match in matches.values()}]
+    names = [each.name for each in (*WELL_FIELDS, *TEST_DETAILS)]
+    others = names[: len(WELL_FIELDS)]
+    matches |= match_headers(cells, TEST_DETAILS, others=others, headers=spare, optional=names)
+    details = {d.name: read_column(cells, matches[d.name], d) for d in TEST_DETAILS if d.name in matches}
+    table = wells.filter(TEST_COLUMNS).assign(result=outcomes, **details)
+    return _as_tests(table[~outcomes.isna()], cells.name)
+
+
+def _blank_future_dates(cells: Cells, matches: dict[str, Match], table: pd.DataFrame) -> None:
+    if "test_date" in matches:
+        future = table["test_date"] > pd.Timestamp.today() + pd.Timedelta(days=1)
+        cells.note(table.index[future].to_numpy(), matches["test_date"].header, "in the future, left blank")
+        table["test_date"] = table["test_date"].mask(future)
 
 
 def read_tests(
@@ -111,129 +105,85 @@ def read_tests(
     >>> read_tests(tests, ReadOptions(values={"fail": "serious"})).data.loc[0, "result"]
     'serious'
     """
-    reports = read_cells(source, options, known=recogniser(REPORT_FIELDS))
+    with read_cells(source, options, known=recogniser(REPORT_FIELDS), profiles=PROFILES) as reports:
+        matches, table, header = _read_reports(reports)
+        if wells is not None and len(wells):
+            found = _find_wells(reports, table, wells).drop_duplicates(["report", "well_key"])
+            rest = table.drop(index=found["report"])
+            table = pd.concat([found.set_index("report"), rest]).sort_index(kind="stable")
+        elif "well_id" not in matches:
+            text = f"{reports.name} has no well ID. Add the wells first, to find them by licence."
+            raise reports.refusal(text, "column", field="well_id")
+        reports.leave_out(table.index[table["well_key"].isna()].to_numpy(), "no such well", header)
+        tests = _as_tests(table[table["well_key"].notna()], reports.name)
+        reading = reports.reading(tests.reset_index(drop=True), matches.values(), tests.index.to_numpy())
+        return with_tests(reading, tests)
+
+
+def _read_reports(reports: Cells) -> tuple[dict[str, Match], pd.DataFrame, str]:
+    """The matches, the reports that stand under their positions, and the header that names their wells."""
     matches = match_headers(reports, REPORT_FIELDS)
-    table = _read_reports(reports, matches)
-    if wells is not None and len(wells):
-        found = _find_wells(reports, matches, table, wells).drop_duplicates(["report", "well_key"])
-        rest = table.drop(index=found["report"].unique())
-        table = pd.concat([found.set_index("report"), rest]).sort_index(kind="stable")
-    elif WELL_ID.name not in matches:
-        raise reports.refusal(
-            f"{reports.name} has no well ID. Say which column it is, or add the wells first, so that "
-            "reports can find them by licence number."
-        )
-    nameless = table["well_key"].isna()
-    shown = matches.get(WELL_ID.name) or matches[LICENCE.name]
-    reports.leave_out(table.index[nameless].to_numpy(), "no such well", shown.header)
-    tests = _as_tests(table[~nameless], reports.name)
-    return with_tests(reports.reading(tests, matches.values(), table.index[~nameless].to_numpy()), tests)
-
-
-def _read_reports(reports: Cells, matches: dict[str, Match]) -> pd.DataFrame:
-    """The reports that have a result and were not withdrawn, by their positions."""
-    if LABEL.name not in matches:
-        raise reports.refusal(
-            f'{reports.name} has no column of test results. Say which it is (--map "HEADER=label").'
-        )
-    if WELL_ID.name not in matches and LICENCE.name not in matches:
-        raise reports.refusal(
-            f"{reports.name} cannot be joined to wells: it needs a well ID or a licence number. "
-            'Say which column it is (--map "HEADER=licence" or "HEADER=well_id").'
-        )
+    wanted = ["test_date"] if "licence" in matches else ["test_date", "well_id"]
+    propose(reports, [*DECLARED.clues(reports, wanted), *result_clues(reports)], matches.values())
+    if "label" not in matches:
+        raise reports.refusal(f"{reports.name} has no column of test results.", "column", field="label")
+    if not (naming := matches.get("well_id") or matches.get("licence")):
+        text = f"{reports.name} cannot be joined to wells: it needs a well ID or a licence number."
+        raise reports.refusal(text, "column", field="well_id")
+    fields = [each for each in REPORT_FIELDS if each.name in matches and each.name != "label"]
+    table = pd.DataFrame({each.name: read_column(reports, matches[each.name], each) for each in fields})
+    table["well_key"] = identify(table["well_id"]).keys if "well_id" in table else pd.Series(dtype="str")
     withdrawn = np.zeros(len(reports), bool)
-    if match := matches.get("resolution"):
-        withdrawn = (
-            read_categories(reports, match.header).astype("str").str.contains("entry error").to_numpy()
-        )
-        reports.leave_out(withdrawn, "withdrawn as an entry error", match.header)
-    outcomes = read_outcomes(reports, matches[LABEL.name].header, withdrawn)
-    reports.leave_out(outcomes.isna() & ~withdrawn, "no test result", matches[LABEL.name].header)
-    table = pd.DataFrame(
-        {"result": outcomes, "well_key": pd.Series(dtype="str")}, pd.RangeIndex(len(reports))
-    )
-    for each in (WELL_ID, LICENCE, TEST_DATE, *TEST_DETAILS):
-        if each.name in matches:
-            table[each.name] = read_column(reports, matches[each.name], each)
-    if WELL_ID.name in matches:
-        table["well_key"] = identify(table[WELL_ID.name]).keys
-    return table[~outcomes.isna()]
-
-
-def open_reports(source: Source, wells: Cells) -> Cells:
-    """Open the reports, and hand them the entries of the mapping that name their columns and no well's."""
-    reports = read_cells(source, wells.options, known=recogniser(REPORT_FIELDS), role="tests")
-    mapping = wells.options.mapping
-    theirs = {
-        h: to for h, to in mapping.items() if headers_called(reports, h) and not headers_called(wells, h)
-    }
-    reports.options = ReadOptions(theirs).updated(reports.options)
-    rest = {header: target for header, target in mapping.items() if header not in theirs}
-    wells.options = replace(wells.options, mapping=rest)
-    return reports
+    if "resolution" in table:
+        withdrawn = table["resolution"].astype("str").str.contains("entry error").to_numpy()
+        reports.leave_out(withdrawn, "withdrawn as an entry error", matches["resolution"].header)
+    table["result"] = read_outcomes(reports, matches["label"].header, withdrawn)
+    empty = table.filter(["result", "notes"]).isna().all(axis=1).to_numpy() & ~withdrawn
+    reports.leave_out(empty, "no test result", matches["label"].header)
+    return matches, table[~(empty | withdrawn)], naming.header
 
 
 def add_labels(data: pd.DataFrame, wells: Cells, reports: Cells) -> pd.DataFrame:
-    """Give each well the most serious of its reports and its own label, and the date of the first such.
-
-    A well with no report stays unlabelled. Returns the reports, as `tests_of` does.
-    """
-    matches = match_headers(reports, REPORT_FIELDS)
-    table = _read_reports(reports, matches)
-    found = _find_wells(reports, matches, table, data)
-    header = (matches.get(WELL_ID.name) or matches[LICENCE.name]).header
-    if found.empty:
-        raise reports.refusal(
-            f'No usable report in {reports.name} matches a well in {wells.name} by "{header}". '
-            "Check that both files cover the same wells."
-        )
+    """Give each well the worst of its reports and its own label, with its first date. Returns the reports."""
+    matches, table, header = _read_reports(reports)
+    _blank_future_dates(reports, matches, table)
+    if (found := _find_wells(reports, table, data)).empty:
+        text = f'No usable report in {reports.name} matches a well in {wells.name} by "{header}".'
+        raise reports.refusal(f"{text} Check that both files cover the same wells.")
     reports.leave_out(
         table.index.difference(found["report"]).to_numpy(), f"no such well in {wells.name}", header
     )
-
-    ranked = _as_tests(found, reports.name).assign(well=found["well"])
-    ranked["code"] = LABEL_TYPE.categories.get_indexer(ranked["result"])
+    ranked = found.reindex(columns=["well", "test_date"]).assign(
+        code=LABEL_TYPE.categories.get_indexer(found["result"])
+    )
     worst = ranked.sort_values(["code", "test_date"], ascending=[False, True]).drop_duplicates("well")
     labels = data["label"].cat.codes.to_numpy().copy()
     worst = worst[worst["code"].to_numpy() >= np.maximum(labels[worst["well"]], 0)]
     labels[worst["well"]] = worst["code"]
     data["label"] = pd.Categorical.from_codes(labels, dtype=LABEL_TYPE)
-    if TEST_DATE.name in matches:
+    if "test_date" in matches:
         dates = worst.set_index("well")["test_date"].reindex(data.index)
         data["test_date"] = dates.fillna(data["test_date"]) if "test_date" in data else dates
-
-    wells.problems.include(reports.problems, reports.name)
-    wells.notes += [
-        f"{reports.name}: {counted(reports.rows_in, 'report')} in, {found['report'].nunique():,} matched to "
-        f"{counted(found['well'].nunique(), 'well')}.",
-        *(
-            f"{reports.name}: {counted(count, 'report')} left out: {why}."
-            for why, count in reports.left_out.items()
-        ),
-        *(f'{reports.name}: "{match.header}" -> {match.field}' for match in matches.values()),
-        *(f"{reports.name}: {note}" for note in reports.notes),
-    ]
+    matched = f"{found['report'].nunique():,} matched to {counted(found['well'].nunique(), 'well')}"
+    wells.notes.append(f"{reports.name}: {counted(reports.rows_in, 'report')} in, {matched}.")
+    wells.include(reports)
     return _as_tests(found.drop_duplicates(["report", "well_key"]), reports.name)
 
 
-def _find_wells(
-    reports: Cells, matches: dict[str, Match], table: pd.DataFrame, wells: pd.DataFrame
-) -> pd.DataFrame:
+def _find_wells(reports: Cells, table: pd.DataFrame, wells: pd.DataFrame) -> pd.DataFrame:
     """A row for each `report` and each position of a `well` that it names, under that well's ID and key."""
     wells = wells.reset_index() if "well_key" not in wells else wells.reset_index(drop=True)
     ways = []
-    if WELL_ID.name in matches:
+    if "well_id" in table:
         ways.append((wells["well_key"], table["well_key"]))
         # Some states leave their own code off the API number.
         if len({keys.str.fullmatch(r"\d{8}").any() for keys in ways[0]}) > 1:
             ways.append((_without_state(wells["well_key"]), _without_state(table["well_key"])))
-    if LICENCE.name in matches and LICENCE.name in wells:
-        ways.append((licence_keys(wells[LICENCE.name]), licence_keys(table[LICENCE.name])))
+    if "licence" in table and "licence" in wells:
+        ways.append((licence_keys(wells["licence"]), licence_keys(table["licence"])))
     if not ways:
-        raise reports.refusal(
-            f"{reports.name} cannot be joined to the wells: it has no well ID, and they have no licence "
-            'number. Say which column it is (--map "HEADER=licence" or "HEADER=well_id").'
-        )
+        text = f"{reports.name} cannot be joined to the wells: it has no well ID, and they have no licence."
+        raise reports.refusal(text, "column", field="well_id")
     pairs, waiting = [], table.index
     for ours, theirs in ways:
         left = pd.DataFrame({"key": theirs[waiting].dropna()}).reset_index(names="report")

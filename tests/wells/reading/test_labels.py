@@ -73,7 +73,7 @@ def test_the_mapping_and_the_questions_reach_the_second_file():
         ("Licence,Rate\n65081,3\n", "no column of test results"),
         ("Place,Class\nx,Serious\n", "cannot be joined"),
         ("Licence,Class\n1,Serious\n", "No usable report"),
-        ("Licence,Class\n65081,Bad\n", 'not known: "Bad", first in row 2'),
+        ("Licence,Class\n65081,Bad\n", '"Bad" mean in "Class" of tests.csv. It is first in row 2'),
     ],
 )
 def test_reports_that_cannot_be_used_are_refused_by_name(tests, cause):
@@ -88,5 +88,5 @@ def test_yes_and_no_will_do_under_the_header_serious():
 
 @pytest.mark.parametrize("word", ["-1", "x", "10"])
 def test_a_mark_that_could_mean_no_is_not_taken_for_serious(word):
-    with pytest.raises(Ambiguous, match="labels that are not known"):
+    with pytest.raises(Ambiguous, match=f'What does "{word}" mean'):
         read_wells(Upload("w.csv", f"Well,Serious\nA,1\nB,{word}\n".encode()))

@@ -132,7 +132,7 @@ def test_labels():
 
 @pytest.mark.parametrize("label", ["Seriuos", "1", "None", "leak", "重大"])
 def test_an_unknown_label_is_an_error(label):
-    with pytest.raises(Ambiguous, match=f'"{label}", first in row 3'):
+    with pytest.raises(Ambiguous, match=f'"{label}" mean .* first in row 3'):
         read(f"UWI,Class\nA,Serious\nB,{label}\n")
 
 

@@ -66,7 +66,7 @@ def test_a_classification_by_purpose_is_no_test_result():
         ("UWI,100/06-12-045-08W5/00\nSpud date,1985-03-14\nDepth,1200\n", "down the first column"),
         ("Well ID   Total Depth\nA         1000\n", "lined up with spaces"),
         ('[{"id": "A", "depth": 1000}]', "JSON, but not GeoJSON"),
-        ("ID,Class\nA,1\nB,0\n", '--value "1=serious"'),
+        ("ID,Class\nA,1\nB,0\n", 'What does "1" mean'),
     ],
 )
 def test_a_refusal_names_its_cause(text, cause):
