@@ -101,8 +101,10 @@ class _Groups:
         self._groups: dict[str, pa.Array] = {}
         self._blank = pa.nulls(len(text), pa.string())
         for position, pattern in enumerate(f"^{pattern}$" for pattern in patterns):
-            if (matched := to_mask(pc.match_substring_regex(text, pattern))).any():
-                found = pc.extract_regex(text, pattern)
+            if text.null_count == len(text):
+                break
+            found = pc.extract_regex(text, pattern)
+            if (matched := to_mask(found.is_valid())).any():
                 for field, group in zip(found.type, found.flatten(), strict=True):
                     self._groups[field.name] = pc.coalesce(group, self._groups.get(field.name, self._blank))
                 self.pattern[matched] = position
