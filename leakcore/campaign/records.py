@@ -20,7 +20,7 @@ from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Reading, ReadOptions, counted
 from leakcore.wells import entries, history, inventory
 from leakcore.wells.entries import Change
-from leakcore.wells.events import DISPUTED, FROM_FIELD, WITH_WELLS, as_reports
+from leakcore.wells.events import DISPUTED, FROM_FIELD, PREDICTION, WITH_WELLS, as_reports
 from leakcore.wells.model import load_model
 from leakcore.wells.reading.fields import LABELS
 from leakcore.wells.runs import saved_reading, score_and_save
@@ -153,14 +153,27 @@ def retrain_and_score(
         _properties(workspace, run, wells),
         overruled=history.decided_wells(register),
     )
-    first = known.reports[known.reports["result"].isin(LABELS)].drop_duplicates("well_key")
-    enlarged = replace(enlarged, field_keys=first["well_key"][first["origin"] != WITH_WELLS].tolist())
+    enlarged = replace(enlarged, field_keys=_chosen_by_a_list(workspace, run, known.reports))
     retrained = retrain(model, enlarged, progress=portion(progress, 0.05, 0.6))
     again = score_and_save(
         workspace, run.inputs(), retrained, **run.settings, reading=wells, progress=portion(progress, 0.6, 1)
     )
     workspace.save_model(run.kind, retrained, Inputs.of(enlarged.reading))
     return again, enlarged
+
+
+def _chosen_by_a_list(workspace: Workspace, run: SavedRecord, reports: pd.DataFrame) -> list[str]:
+    """The wells first tested by a crew. An unplanned test from before the first run is history."""
+    first = reports[reports["result"].isin(LABELS)].drop_duplicates("well_key")
+    start = min(day_of(each) for each in (run, *workspace.runs(run.kind)) if each.synthetic == run.synthetic)
+    predicted = first[list(PREDICTION)].notna().any(axis=1)
+    is_history = (first["test_date"] < start) & ~predicted
+    return first["well_key"][(first["origin"] != WITH_WELLS) & ~is_history].tolist()
+
+
+def day_of(run: SavedRecord) -> pd.Timestamp:
+    """The local day on which a run was made, to hold against test dates."""
+    return pd.Timestamp(run.created.astimezone().date())
 
 
 def _properties(workspace: Workspace, run: SavedRecord, wells: Reading) -> Iterator[Reading]:

@@ -21,7 +21,7 @@ from leakcore.tables.reading import Reading, ReadOptions, Source
 from leakcore.wells import entries
 from leakcore.wells.calibration import ALL_TIERS
 from leakcore.wells.entries import Change
-from leakcore.wells.events import FROM_FIELD, PREDICTION, as_reports, resolve, worst_tests
+from leakcore.wells.events import FROM_FIELD, PREDICTION, among, as_reports, resolve, worst_tests
 from leakcore.wells.history import History
 from leakcore.wells.reading import read_tests
 from leakcore.wells.reading.fields import LABEL, LABELS, NO_LEAK, SERIOUS, TEST_DATE, TEST_DETAILS, WELL_ID
@@ -167,7 +167,7 @@ def matched(reading: Reading, scores: pd.DataFrame) -> Reading:
     )
     bare = data["tier"].isna() & data["chosen_because"].isna()
     if predicted := [name for name in PREDICTION if name in scores and name != "plan"]:
-        wells = scores[scores["well_key"].isin(data["well_key"][bare])].drop_duplicates("well_key")
+        wells = scores[among(scores["well_key"], data["well_key"][bare])].drop_duplicates("well_key")
         wells = wells.set_index("well_key")[predicted].reindex(data["well_key"]).set_axis(data.index)
         for name in predicted:
             data[name] = data[name].mask(bare, wells[name].astype(PREDICTION[name]))

@@ -15,7 +15,7 @@ from leakcore.progress import Progress, silent
 from leakcore.store.checksums import checksum_of
 from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import Reading, counted
-from leakcore.wells.events import worst_tests
+from leakcore.wells.events import among, worst_tests
 from leakcore.wells.model import Card, WellModel
 from leakcore.wells.reading.fields import NO_LEAK
 from leakcore.wells.reading.labels import LABEL_TYPE
@@ -90,7 +90,7 @@ def training_set(
     )
     sieves = {
         KNOWN: result.cat.codes == earlier.cat.codes,
-        DISAGREES: (result.cat.codes < earlier.cat.codes) & ~results["well_key"].isin(overruled),
+        DISAGREES: (result.cat.codes < earlier.cat.codes) & ~among(results["well_key"], overruled),
         DRY: (result == NO_LEAK) & (card.meaning == IF_IT_LEAKS),
     }
     why = np.select(list(sieves.values()), list(sieves), "")
@@ -103,7 +103,7 @@ def training_set(
     waiting, added, untested = usable.drop(told.index, errors="ignore"), 0, None
     for reading in scored:
         untested = untested or reading
-        rows = reading.data[reading.data["well_key"].isin(waiting.index)]
+        rows = reading.data[among(reading.data["well_key"], waiting.index)]
         rows = rows.sort_values("well_id").drop_duplicates("well_key")
         if len(rows):
             _check_kind(card, reading)
@@ -136,7 +136,7 @@ def _worst_labels(wells: pd.DataFrame) -> pd.Series:
 def _relabelled(reading: Reading, keys: pd.Index, results: pd.DataFrame) -> Reading:
     """The wells with these keys take their results and dates, and leave if they have none."""
     data = reading.data
-    theirs, found = data["well_key"].isin(keys), results.reindex(data["well_key"]).set_axis(data.index)
+    theirs, found = among(data["well_key"], keys), results.reindex(data["well_key"]).set_axis(data.index)
     label = data["label"].mask(theirs, found["result"].astype(LABEL_TYPE))
     dates = found["test_date"].astype("datetime64[s]").where(theirs, data.get("test_date", pd.NaT))
     return _labelled(replace(reading, data=data.assign(label=label, test_date=dates)))

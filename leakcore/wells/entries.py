@@ -19,6 +19,7 @@ from leakcore.wells.events import (
     SUPERSEDED,
     WITH_WELLS,
     WITHDRAWAL,
+    among,
     as_reports,
     events_of,
     resolve,
@@ -98,7 +99,7 @@ def change_by(before: pd.DataFrame, new: pd.DataFrame) -> Change:
     fresh = new[new["repeats"].isna()]
     if fresh.empty:
         return Change(0, len(new), 0)
-    before = before[before["well_key"].isin(fresh["well_key"])]
+    before = before[among(before["well_key"], fresh["well_key"])]
     after = extended(before, fresh)
     old, added = after[: len(before)], after[len(before) :]
     stood = (before["standing"] == RECORDED).to_numpy()

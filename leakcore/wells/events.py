@@ -5,11 +5,14 @@ derived from them, so taking one back gives the history that there would have be
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from leakcore.wells.reading.fields import LABELS, NO_LEAK
 from leakcore.wells.reading.labels import LABEL_TYPE, NOT_TESTED, REPAIRED
@@ -35,6 +38,12 @@ _REPORT = {
     **PREDICTION,
 }
 SEVERITY = {label: rank for rank, label in enumerate(LABELS)}
+
+
+def among(keys: pd.Series | pd.Index, wanted: Collection[str]) -> np.ndarray:
+    """`keys.isin(wanted)`. For text, pandas takes a second for every 100,000 that are wanted."""
+    ours, theirs = (pa.array(pd.Index(each, dtype="str").array) for each in (keys, wanted))
+    return np.asarray(pc.is_in(ours, theirs, skip_nulls=True))
 
 
 def as_reports(table: pd.DataFrame) -> pd.DataFrame:

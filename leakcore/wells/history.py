@@ -25,6 +25,7 @@ from leakcore.wells.events import (
     RECORDED,
     WITH_WELLS,
     WITHDRAWAL,
+    among,
     as_reports,
     events_of,
     questions_of,
@@ -47,6 +48,7 @@ from leakcore.wells.states import (
 __all__ = ["STATES", "add_tests", "labels", "open_leaks", "states", "tests", "timeline", "with_history"]
 
 _INTERVALS = "intervals"
+_KEYS_IN_A_QUERY = 500
 _DETAIL_FORMS = {
     "flow_rate_m3_d": "{:,g} m³/d",
     "pressure_kpa": "{:,g} kPa",
@@ -113,7 +115,9 @@ def well_history(register: Register, well_key: str) -> History:
 
 
 def resolved_reports(register: Register, well_keys: Collection[str] | None = None) -> pd.DataFrame:
-    return resolve(as_reports(read_reports(register, well_keys)))
+    few = well_keys is not None and len(well_keys) <= _KEYS_IN_A_QUERY
+    reports = as_reports(read_reports(register, well_keys if few else None))
+    return resolve(reports if few or well_keys is None else reports[among(reports["well_key"], well_keys)])
 
 
 def add_tests(register: Register, tests: pd.DataFrame, import_id: int, origin: str = WITH_WELLS) -> Change:
@@ -183,7 +187,7 @@ def states(register: Register, planned: Collection[str] = ()) -> pd.Series:
     """Each well's state by its key; one that is absent is untested. No plan hides an open serious leak."""
     state, keys = history(register).conditions["state"], pd.Index(set(planned), dtype="str", name="well_key")
     state = state.reindex(state.index.union(keys, sort=False))
-    return state.mask(state.index.isin(keys) & (state != OPEN), PLANNED)
+    return state.mask(among(state.index, keys) & (state != OPEN), PLANNED)
 
 
 def state_of(well: History, planned: bool = False) -> str:
@@ -203,7 +207,7 @@ def with_history(table: pd.DataFrame, register: Register, planned: Collection[st
     state = states(register, planned).reindex(keys).fillna(UNTESTED).astype(STATE_TYPE)
     label = found["label"].astype(LABEL_TYPE)
     if "label" in table:
-        label = label.where(keys.isin(decided_wells(register)), table["label"].astype(LABEL_TYPE))
+        label = label.where(among(keys, decided_wells(register)), table["label"].astype(LABEL_TYPE))
     return table.assign(**found.assign(label=label), state=state.array)
 
 

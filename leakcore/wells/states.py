@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.wells.events import worst_tests
+from leakcore.wells.events import among, worst_tests
 from leakcore.wells.reading.fields import LABELS, NO_LEAK, NON_SERIOUS, SERIOUS
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND, REPAIRED
 
@@ -58,7 +58,7 @@ def conditions(events: pd.DataFrame, intervals: Intervals, today: date | None = 
     now = pd.Timestamp(today or date.today())
     visits = events[events["result"].isin(_STATE_AFTER)]
     findings = visits[visits["result"].isin([*LABELS, REPAIRED])]
-    told = pd.concat([findings, visits[~visits["well_key"].isin(findings["well_key"])]])
+    told = pd.concat([findings, visits[~among(visits["well_key"], findings["well_key"])]])
     spell = (told[["well_key", "result"]] != told[["well_key", "result"]].shift()).any(axis=1).cumsum()
     told["since"] = told["test_date"].where(
         told["result"] != SERIOUS, told["test_date"].groupby(spell).transform("min")

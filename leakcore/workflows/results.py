@@ -1,12 +1,13 @@
 """Whole jobs on field results: recording, correcting and withdrawing them, and retraining."""
 
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from leakcore.campaign.records import against_run, open_ledger, record_file, training_origin
+from leakcore.campaign.records import against_run, day_of, open_ledger, record_file, training_origin
 from leakcore.campaign.results import matched, read_reports
 from leakcore.campaign.selection import find_well, keys_in
 from leakcore.errors import LeakcoreError
@@ -15,6 +16,7 @@ from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Reading, ReadOptions, Source, counted, listed
 from leakcore.wells import entries, history
+from leakcore.wells.events import among
 from leakcore.wells.inventory import inventory
 from leakcore.wells.model import KIND
 from leakcore.wells.states import Intervals
@@ -54,7 +56,7 @@ def add_tests(workspace: Workspace, source: Source, options: ReadOptions | None 
     synthetic = reading.synthetic or _all_synthetic(workspace, reading, wells)
     if synthetic:
         wells = known_wells(workspace, synthetic)
-    reading = matched(reading, wells)
+    reading = _with_forecast(workspace, matched(reading, wells), synthetic)
     imported, change = record_file(workspace.register(synthetic), reading, options or ReadOptions())
     notes = [*reading.summary(), *unknown_wells(reading, wells)]
     if change.conflicting:
@@ -62,12 +64,23 @@ def add_tests(workspace: Workspace, source: Source, options: ReadOptions | None 
     return Imported(imported.id, imported.new, (*notes, *imported.summary))
 
 
+def _with_forecast(workspace: Workspace, reading: Reading, synthetic: bool) -> Reading:
+    """Give the newest run's predictions to the tests made since, of wells that it knew no result of."""
+    run = next((each for each in workspace.runs(KIND) if each.synthetic == synthetic), None)
+    if run is None or not (later := reading.data["test_date"] >= day_of(run)).any():
+        return reading
+    scores = run.results()
+    scores = scores[scores["label"].isna()] if "label" in scores else scores
+    predicted = matched(replace(reading, data=reading.data[later]), scores).data
+    return replace(reading, data=pd.concat([reading.data[~later], predicted]).sort_index())
+
+
 def _all_synthetic(workspace: Workspace, reading: Reading, real: pd.DataFrame) -> bool:
     """Whether an unmarked file names only wells that the synthetic register alone has."""
-    if reading.data["well_key"].isin(real["well_key"]).any():
+    if among(reading.data["well_key"], real["well_key"]).any():
         return False
     made_up = known_wells(workspace, synthetic=True)
-    return bool(matched(reading, made_up).data["well_key"].isin(made_up["well_key"]).all())
+    return bool(among(matched(reading, made_up).data["well_key"], made_up["well_key"]).all())
 
 
 def record_for_run(
@@ -93,7 +106,7 @@ def result_warnings(
 
 def unknown_wells(results: Reading, wells: pd.DataFrame) -> list[str]:
     """A warning of any `matched` results whose wells are not among `wells`."""
-    unknown = results.data["well_id"][~results.data["well_key"].isin(wells["well_key"])].unique().tolist()
+    unknown = results.data["well_id"][~among(results.data["well_key"], wells["well_key"])].unique().tolist()
     if not unknown or wells.empty:
         return []
     return [f"{counted(len(unknown), 'well')} not known here: {listed(unknown)}. Check for slips of typing."]

@@ -36,11 +36,10 @@ reports = sa.Table(
     sa.Column("withdraws", sa.Integer),
     *stamp_columns(),
 )
-_KEYS_IN_A_QUERY = 500
 
 
 def read_reports(register: Register, well_keys: Collection[str] | None = None) -> pd.DataFrame:
-    """The reports that count, of all wells or of some, in order. Dates and times come as ISO text.
+    """The reports that count, of all wells or of a few, in order. Dates and times come as ISO text.
 
     A repeat is left out while its original counts, so importing a history every month does not slow this.
     """
@@ -57,10 +56,9 @@ def read_reports(register: Register, well_keys: Collection[str] | None = None) -
         reports.c.import_id.is_(None) | reports.c.import_id.not_in(undone),
         reports.c.repeats.is_(None) | reports.c.repeats.in_(orphaned),
     )
-    if well_keys is not None and len(well_keys) <= _KEYS_IN_A_QUERY:
+    if well_keys is not None:
         chosen = chosen.where(reports.c.well_key.in_(list(well_keys)))
-    found = register.query(chosen.order_by(reports.c.id)).drop_duplicates("id").sort_values("id")
-    return found if well_keys is None else found[found["well_key"].isin(list(well_keys))]
+    return register.query(chosen.order_by(reports.c.id)).drop_duplicates("id").sort_values("id")
 
 
 def undone_wells(register: Register) -> list[str]:
