@@ -60,18 +60,13 @@ def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return placed
 
 
-def auc_estimate(labels: np.ndarray, scores: np.ndarray) -> Estimate:
-    """The AUC with the interval of DeLong, DeLong and Clarke-Pearson (1988), for independent rows."""
-    placed = placements(labels, scores)
-    sides = placed[labels], placed[~labels]
-    value, half = sides[0].mean(), 1.96 * np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
-    return Estimate(float(value), float(max(value - half, 0)), float(min(value + half, 1)))
-
-
 def clustered_auc(
     labels: np.ndarray, placed: np.ndarray, groups: np.ndarray, comparisons: int = 1
 ) -> Estimate:
-    """The same from `placements`, or from a difference of them, with each group as one observation."""
+    """The AUC from `placements`, or from a difference of them, with each group as one observation.
+
+    The interval is that of DeLong, DeLong and Clarke-Pearson (1988) where every group is one row.
+    """
     value, count = float(placed[labels].mean()), labels.sum()
     sizes = np.where(labels, count, len(labels) - count)
     influence = (placed - value) / np.sqrt(sizes * np.maximum(sizes - 1, 1))

@@ -41,6 +41,13 @@ class Copula:
         noise = np.maximum(np.diag(covariance) - np.diag(signal), 0)
         return cls(columns, mean / kept, signal / np.outer(kept, kept), noise / kept**2)
 
+    def beside(self, other: "Copula") -> "Copula":
+        """These columns and then the other's, which say nothing about them."""
+        covariance = np.pad(self.covariance, (0, len(other.columns)))
+        covariance[len(self.columns) :, len(self.columns) :] = other.covariance
+        mean, noise = np.r_[self.mean, other.mean], np.r_[self.noise, other.noise]
+        return Copula(self.columns + other.columns, mean, covariance, noise)
+
     @property
     def correlation(self) -> np.ndarray:
         """The correlation between the columns' normal variables."""

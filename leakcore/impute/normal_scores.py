@@ -70,6 +70,17 @@ class NormalScores:
             return np.where(np.isnan(column), np.nan, 0.0)
         return np.interp(column, self.values, self.scores)
 
+    def excess(self, column: np.ndarray) -> np.ndarray:
+        """How far scores would go on beyond the known values: at their mean slope at first, then ever less.
+
+        >>> NormalScores.fit(np.array([0.0, 10.0])).excess(np.array([5, 11, 20, np.nan])).round(2).tolist()
+        [0.0, 0.15, 0.95, 0.0]
+        """
+        if len(self.values) < 2:
+            return np.zeros(len(column))
+        beyond = np.nan_to_num(column - np.clip(column, self.values[0], self.values[-1]))
+        return np.sign(beyond) * np.log1p(np.abs(beyond) * np.ptp(self.scores) / np.ptp(self.values))
+
     def without(self, value: float) -> "NormalScores":
         """The distribution of a value known not to be `value`; unchanged if there is no other."""
         other = self.values != value

@@ -16,7 +16,9 @@ from leakcore.errors import LeakcoreError
 Model = TypeVar("Model")
 Arrays = Mapping[str, np.ndarray]
 
-FORMAT_VERSION = 1
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
+
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 1 << 30
 _DOCUMENT = "model.json"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError)
@@ -36,9 +38,15 @@ def pack_model(kind: str, description: Mapping[str, Any], arrays: Arrays) -> byt
 
 
 def unpack_model(
-    source: str | Path | bytes, kind: str, build: Callable[[dict[str, Any], Arrays], Model]
+    source: str | Path | bytes,
+    kind: str,
+    build: Callable[[dict[str, Any], Arrays], Model],
+    migrations: Mapping[int, Migration] | None = None,
 ) -> Model:
-    """Open a model file of `kind` and hand its parts to `build`, which raises if they do not fit together."""
+    """Open a model file of `kind` and hand its parts to `build`, which raises if they do not fit together.
+
+    Each of the `migrations` brings a description from its format to the next.
+    """
     name = "The model file" if isinstance(source, bytes) else Path(source).name
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
@@ -57,7 +65,11 @@ def unpack_model(
                 for member in archive.namelist()
                 if member.endswith(".npy")
             }
-        return build(document["model"], arrays)
+        description = document["model"]
+        for version, migrate in sorted((migrations or {}).items()):
+            if document["format"] <= version:
+                description = migrate(description)
+        return build(description, arrays)
     except LeakcoreError:
         raise
     except FileNotFoundError:

@@ -17,7 +17,7 @@ import pandas as pd
 
 from leakcore.errors import LeakcoreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def to_json(content: Mapping[str, Any]) -> bytes:

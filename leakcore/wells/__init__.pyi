@@ -1,23 +1,29 @@
 from .classifiers import TrainSettings
 from .explanation import Explanation, explain
 from .model import WellModel, builtin_model, load_model
+from .offers import Offer, offer_columns
 from .reading import read_wells
-from .scoring import Scores, score, score_wells
+from .scoring import Scores, Unscorable, score, score_wells
 from .studies.evaluation import evaluate
 from .training import train, training_wells
+from .updating import update
 
 __all__ = [
     "Explanation",
+    "Offer",
     "Scores",
     "TrainSettings",
+    "Unscorable",
     "WellModel",
     "builtin_model",
     "evaluate",
     "explain",
     "load_model",
+    "offer_columns",
     "read_wells",
     "score",
     "score_wells",
     "train",
     "training_wells",
+    "update",
 ]

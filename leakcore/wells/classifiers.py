@@ -34,9 +34,13 @@ class TrainSettings:
     ratio : float, optional
         Serious wells for each other well after resampling, 0.05 to 20. By default it is searched for.
     features : tuple of str
-        The file's own columns to use beside the well properties.
+        The file's own columns to use beside the default features. Name only those known before the test.
     seed : int
         The same seed and wells give the same model.
+    without : tuple of str
+        Default features to leave out, such as "licensee", "place" or "blanks".
+    vouched : tuple of str
+        Those of `features` that the test did not change, although untested wells differ in them.
 
     Examples
     --------
@@ -48,11 +52,15 @@ class TrainSettings:
     ratio: float | None = None
     features: tuple[str, ...] = ()
     seed: int = 0
+    without: tuple[str, ...] = ()
+    vouched: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        members, features = ((x,) if isinstance(x, str) else x for x in (self.members, self.features))
-        object.__setattr__(self, "members", tuple(dict.fromkeys(map(member_name, members))))
-        object.__setattr__(self, "features", tuple(dict.fromkeys(features)))
+        for name in ("members", "features", "without", "vouched"):
+            given = getattr(self, name)
+            words = (given,) if isinstance(given, str) else given
+            spelled = map(member_name, words) if name == "members" else words
+            object.__setattr__(self, name, tuple(dict.fromkeys(spelled)))
         if not self.members:
             raise LeakcoreError("Choose at least one member for the vote.")
         if self.ratio is not None and not LOWEST_RATIO <= self.ratio <= HIGHEST_RATIO:

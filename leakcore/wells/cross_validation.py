@@ -8,6 +8,7 @@ import numpy as np
 from leakcore.parallel import map_in_threads
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import stream, subseed
+from leakcore.wells.calibration import mean_votes
 from leakcore.wells.classifiers import FOREST_TREES, estimator, voter
 from leakcore.wells.ensemble import Vote, Voter
 from leakcore.wells.preprocessing import Preparation, Realizations
@@ -68,6 +69,28 @@ def fit_voters(
     ]
 
 
+def fold_votes(
+    prepared: Sequence[PreparedFold],
+    members: Sequence[str],
+    ratio: float,
+    progress: Progress = silent,
+    trees: int = FOREST_TREES,
+) -> list[np.ndarray]:
+    """For each fold, the balanced probabilities of its test rows, (wells, realizations)."""
+
+    def predict(fold: PreparedFold) -> np.ndarray:
+        vote = Vote.of(fit_voters(fold.train.inputs(), fold.serious, members, ratio, fold.seed, trees))
+        return vote.cast(fold.test).probabilities
+
+    return map_in_threads(predict, prepared, progress, "Cross-validating")
+
+
+def in_row_order(prepared: Sequence[PreparedFold], by_fold: Sequence[np.ndarray]) -> np.ndarray:
+    """The folds' predictions together, in the order of the wells' rows."""
+    order = np.argsort(np.concatenate([fold.test_rows for fold in prepared]), kind="stable")
+    return np.concatenate(by_fold)[order]
+
+
 def out_of_fold(
     prepared: Sequence[PreparedFold],
     members: Sequence[str],
@@ -76,13 +99,7 @@ def out_of_fold(
     trees: int = FOREST_TREES,
 ) -> np.ndarray:
     """Each held-out well's balanced probability, in the order of the wells' rows."""
-
-    def predict(fold: PreparedFold) -> np.ndarray:
-        vote = Vote.of(fit_voters(fold.train.inputs(), fold.serious, members, ratio, fold.seed, trees))
-        return vote.cast(fold.test).probabilities.mean(axis=1, dtype=float)
-
-    predictions = np.concatenate(map_in_threads(predict, prepared, progress, "Cross-validating"))
-    return predictions[np.argsort(np.concatenate([fold.test_rows for fold in prepared]), kind="stable")]
+    return mean_votes(in_row_order(prepared, fold_votes(prepared, members, ratio, progress, trees)))
 
 
 def cross_validate(

@@ -10,7 +10,7 @@ import pandas as pd
 from leakcore.geo.neighbours import KM_PER_DEGREE
 from leakcore.impute.simulation import row_keys
 from leakcore.store.serialization import stored_as
-from leakcore.wells.features import DENSITY, NEVER_ABANDONED, in_sentence
+from leakcore.wells.features import DENSITY, NEVER_ABANDONED, Feature, in_sentence
 from leakcore.wells.preprocessing import Preparation
 from leakcore.wells.splits import TrainingSet
 
@@ -20,7 +20,8 @@ _AMPLE_WELLS, _FEWEST_ALIKE = 500, 100
 _UNKNOWN_BUDGET, _ALWAYS_RARE = 0.016, 0.002
 
 FEWEST_PROPERTIES = 2
-_SCORED, _IN_AREA, _FAMILIAR, _LOCATED, _FIRST_FEATURE = range(5)
+_UNLIKE_QUANTILE, _MANY_UNLIKE = 0.02, 0.25
+_SCORED, _IN_AREA, _FAMILIAR, _LOCATED, _LIKE_TESTED, _FIRST_FEATURE = range(6)
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,48 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Likeness:
+    """A well's normal scores times `slopes` say how like the tested it is. Few of those are under `least`."""
+
+    slopes: tuple[float, ...]
+    least: float
+
+    @classmethod
+    def fit(cls, preparation: Preparation, tested: pd.DataFrame, untested: pd.DataFrame) -> "Likeness | None":
+        """A propensity score, from two feature tables. None unless many untested wells are unlike the tested.
+
+        Wells that were chosen for looking bad say little of the rest, and a model of them alone would give
+        the rest their own high rate.
+        """
+        from sklearn.linear_model import LogisticRegression
+
+        tables = [preparation.copula.scores(preparation.values(table)) for table in (tested, untested)]
+        # What one of the two files lacks altogether tells the files apart, not the wells.
+        shared = ~np.isnan(tables[0]).all(axis=0) & ~np.isnan(tables[1]).all(axis=0)
+        scores, chosen = (
+            np.nan_to_num(np.vstack(tables)) * shared,
+            np.arange(len(tested) + len(untested)) < len(tested),
+        )
+        slopes = LogisticRegression(solver="newton-cholesky").fit(scores, chosen).coef_[0]
+        least = float(np.quantile(scores[chosen] @ slopes, _UNLIKE_QUANTILE))
+        return (
+            cls(tuple(slopes.tolist()), least)
+            if (scores[~chosen] @ slopes < least).mean() > _MANY_UNLIKE
+            else None
+        )
+
+    def includes(self, scores: np.ndarray) -> np.ndarray:
+        """Which wells, by their normal `scores`, are like the tested ones."""
+        return np.nan_to_num(scores) @ self.slopes >= self.least
+
+
+@dataclass(frozen=True)
 class Domain:
     """`area` is the spans of latitude and longitude, or empty if the training wells had no locations."""
 
     area: tuple[Span, ...]
     limits: tuple[Limit, ...]
+    likeness: Likeness | None = None
 
     @classmethod
     def fit(cls, wells: TrainingSet) -> "Domain":
@@ -56,7 +94,10 @@ class Domain:
         limits = []
         for feature in wells.features:
             column = wells.table[feature.name].dropna()
-            if feature.categorical:
+            if feature.context or feature.blank_of:
+                # The area has its own check, and a new licensee or pool does not make a well strange.
+                limits.append(Limit())
+            elif feature.categorical:
                 # Good and Turing: categories seen once estimate the share of those never seen.
                 once = (column.value_counts() == 1).sum() + _room(len(wells)) ** 2 / 2
                 limits.append(Limit(unseen_share=min(once / len(wells), 1.0)))
@@ -125,21 +166,29 @@ class Notes:
     text: pd.Categorical
 
 
+def telling_features(preparation: Preparation) -> list[Feature]:
+    """What a well needs some of to be scored: the model's properties, or else licensee and the like."""
+    given = [
+        feature
+        for feature in preparation.features
+        if not feature.blank_of and not (feature.name == DENSITY and preparation.leaks is not None)
+    ]
+    return [feature for feature in given if not feature.context] or given
+
+
 def recorded(preparation: Preparation, table: pd.DataFrame, values: np.ndarray) -> np.ndarray:
-    """Which of `values` the file gave. A counted density and "never abandoned" are our inferences."""
-    given = ~np.isnan(values)
-    for column, feature in enumerate(preparation.features):
-        if feature.name in NEVER_ABANDONED:
-            given[:, column] &= table["abandoned"].to_numpy()
-        elif feature.name == DENSITY and preparation.leaks is not None:
-            given[:, column] = False
-    return given
+    """How many `telling_features` the file gave for each well. "Never abandoned" is only our inference."""
+    count = np.zeros(len(values), int)
+    for feature in telling_features(preparation):
+        given = ~np.isnan(values[:, preparation.features.index(feature)])
+        count += given & table["abandoned"].to_numpy() if feature.name in NEVER_ABANDONED else given
+    return count
 
 
 def fewest_properties(preparation: Preparation) -> int:
     """How many recorded properties a well needs."""
-    inferred = {*NEVER_ABANDONED, *([DENSITY] if preparation.leaks is not None else [])}
-    return min(FEWEST_PROPERTIES, sum(feature.name not in inferred for feature in preparation.features))
+    stated = [feature for feature in telling_features(preparation) if feature.name not in NEVER_ABANDONED]
+    return 1 if stated and stated[0].context else min(FEWEST_PROPERTIES, len(stated))
 
 
 def take_notes(domain: Domain, preparation: Preparation, table: pd.DataFrame, values: np.ndarray) -> Notes:
@@ -153,14 +202,17 @@ def take_notes(domain: Domain, preparation: Preparation, table: pd.DataFrame, va
         elif feature.name in NEVER_ABANDONED:
             ranged[values[:, column] == NEVER_ABANDONED[feature.name], column] = np.nan
     beyond = domain.outside_ranges(ranged)
-    scored = recorded(preparation, table, values).sum(axis=1) >= fewest_properties(preparation)
+    scored = recorded(preparation, table, values) >= fewest_properties(preparation)
     in_area, familiar = ~domain.outside_area(table), ~domain.too_unfamiliar(unknown)
     located = table["latitude"].notna().to_numpy() | (not domain.area)
-    facts = np.column_stack([scored, in_area, familiar, located, beyond | unknown])
+    alike = np.ones(len(table), bool)
+    if domain.likeness is not None:
+        alike = domain.likeness.includes(preparation.copula.scores(values))
+    facts = np.column_stack([scored, in_area, familiar, located, alike, beyond | unknown])
     kinds, _ = pd.factorize(row_keys(np.packbits(facts, axis=1)))
     examples = facts[np.unique(kinds, return_index=True)[1]]
     text = pd.Categorical([_note(preparation, example) for example in examples]).take(kinds)
-    return Notes(scored, scored & in_area & familiar & ~beyond.any(axis=1), text)
+    return Notes(scored, scored & in_area & familiar & alike & ~beyond.any(axis=1), text)
 
 
 def _note(preparation: Preparation, facts: np.ndarray) -> str:
@@ -173,6 +225,8 @@ def _note(preparation: Preparation, facts: np.ndarray) -> str:
     sentences = []
     if not facts[_IN_AREA]:
         sentences.append("Outside the model's area.")
+    if not facts[_LIKE_TESTED]:
+        sentences.append("Unlike the wells that were chosen for testing.")
     if ranges:
         sentences.append(f"Outside the model's range: {ranges}.")
     if not facts[_FAMILIAR]:

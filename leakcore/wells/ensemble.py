@@ -111,11 +111,18 @@ class Vote:
         """The probability before anything is known of a well."""
         return float(np.where(self.logits, 1 / (1 + np.exp(-self.bases)), self.bases).mean())
 
+    def reliance(self) -> np.ndarray:
+        """Roughly how much the vote leans on each feature: its share of the slopes and of the steps."""
+        steps = np.bincount(self.nodes["via"], self.nodes["step"] ** 2, self.slopes.shape[1])
+        parts = np.array([(self.slopes**2).sum(axis=0), steps])
+        return (parts / np.maximum(parts.sum(axis=1, keepdims=True), 1e-12)).sum(axis=0)
+
     def cast(self, wells: Realizations) -> Votes:
         """Score every realization of every well."""
         probabilities = np.zeros((len(wells.levels), wells.drawn.shape[1]), np.float32)
         contributions = np.zeros((len(wells.levels), self.slopes.shape[1] + 1))
-        rows = [np.ascontiguousarray(part) for part in (wells.levels, wells.gaps, wells.drawn)]
+        excess = np.zeros(wells.levels.shape, np.float32) if wells.excess is None else wells.excess
+        rows = [np.ascontiguousarray(part) for part in (wells.levels, wells.gaps, wells.drawn, excess)]
         cast_votes(*[*rows, *self.to_arrays().values(), probabilities, contributions])
         return Votes(probabilities, contributions)
 
@@ -187,6 +194,7 @@ def cast_votes(
     levels: np.ndarray,
     gaps: np.ndarray,
     drawn: np.ndarray,
+    excess: np.ndarray,
     logits: np.ndarray,
     bases: np.ndarray,
     slopes: np.ndarray,
@@ -215,7 +223,7 @@ def cast_votes(
         distinct = realizations if len(missing) else 1
         for feature in range(width):
             offsets[feature] = LEVELS - np.int64(levels[well, feature])
-            means[feature] = (levels[well, feature] - CENTRE) / PER_DEVIATION
+            means[feature] = (levels[well, feature] - CENTRE) / PER_DEVIATION + excess[well, feature]
         for gap, lost in enumerate(missing):
             offsets[lost] = _STEP_ROWS + gap * LEVELS
             means[lost] = (own[gap].sum() / distinct - CENTRE) / PER_DEVIATION

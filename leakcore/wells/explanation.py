@@ -9,10 +9,13 @@ import pyarrow.compute as pc
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Reading
+from leakcore.wells.ages import dates_of, years_since
 from leakcore.wells.domain import take_notes
 from leakcore.wells.features import (
+    AGE,
     NEVER,
     NEVER_ABANDONED,
+    PLACE,
     Feature,
     feature_table,
     in_sentence,
@@ -79,17 +82,23 @@ def explain(
     points, gaps = preparation.points(_MANY_REALIZATIONS, seed), np.flatnonzero(np.isnan(values[0]))
     many = model.vote.cast(preparation.realize(values, abandoned, points)).probabilities[0]
     draws = dict(zip(gaps, preparation.draw(values, abandoned, points), strict=True))
-    words = []
-    for column, feature in enumerate(model.features):
+    words, records = [], [feature for feature in model.features if not feature.blank_of]
+    for column, feature in enumerate(records):
         given = table[feature.name].iloc[0]
         if column in draws:
             estimate = _likely(feature, preparation.encodings.get(feature.name), draws[column])
             words.append(estimate if pd.isna(given) else f"{given} is new to the model; taken as {estimate}")
         else:
             words.append(str(given) if feature.categorical else quantity(feature, values[0, column]))
-    effects = votes.contributions[0]
-    record = {"property": labels, "value": words, "imputed": np.isnan(values[0]), "effect": effects[:-1]}
-    narrowing = pd.Series({labels[gap]: _share_explained(draws[gap], many) for gap in gaps}, dtype=float)
+    effects, shown = votes.contributions[0], slice(len(records))
+    record = {
+        "property": labels[shown],
+        "value": words,
+        "imputed": np.isnan(values[0, shown]),
+        "effect": effects[shown],
+    }
+    shares = {labels[gap]: _share_explained(draws[gap], many) for gap in gaps if gap < len(records)}
+    narrowing = pd.Series(shares, dtype=float)
     return Explanation(
         votes.probabilities[0].astype(float),
         pd.DataFrame(record),
@@ -112,7 +121,8 @@ def _likely(feature: Feature, encoding: Encoding | None, draws: np.ndarray) -> s
     if never.all():
         return chance[0]
     low, high = np.quantile(draws[~never], [0.05, 0.95], method="nearest")
-    return ", or ".join([*chance, ("" if low == high else f"{number(low)} to ") + quantity(feature, high)])
+    first = f"{years_since(low, counted_to=feature.counted_to):.1f}" if feature.counted_to else number(low)
+    return ", or ".join([*chance, ("" if low == high else f"{first} to ") + quantity(feature, high)])
 
 
 def _choice(feature: Feature, encoding: Encoding | None, drawn: float) -> str:
@@ -146,12 +156,20 @@ class Reasons:
 def main_reasons(
     preparation: Preparation, table: pd.DataFrame, values: np.ndarray, contributions: np.ndarray
 ) -> Reasons:
-    """For each well, the two `contributions` that most make it high (or low), then the largest left."""
+    """For each well, the two `contributions` that most make it high (or low), then the largest left.
+
+    Reasons are recorded facts: what an estimated value adds is left out.
+    """
     names = [feature.name for feature in preparation.features]
     effects, values = contributions[:, : len(names)].copy(), values.copy()
     for name, encoding in preparation.encodings.items():
         codes = encoding.codes(table[name])
         values[:, names.index(name)] = np.where(codes < 0, np.nan, codes)
+    effects[np.isnan(values)] = 0
+    if set(PLACE) <= set(names):
+        north, east = map(names.index, PLACE)
+        effects[:, north] += effects[:, east]
+        effects[:, east] = 0
     if set(NEVER_ABANDONED) <= set(names):
         # For a well that was never abandoned, these two say the same thing.
         kind, months = map(names.index, NEVER_ABANDONED)
@@ -170,13 +188,15 @@ def main_reasons(
 
 
 def in_words(preparation: Preparation, reasons: Reasons) -> pd.Series:
-    """Such as "high age (412 months): +0.12; deviated: +0.03", in balanced probability."""
+    """Such as "high age (spudded in 1987): +0.12; deviated: +0.03". Dates are years, which never go stale."""
     features, values = reasons.features.ravel(), reasons.values.ravel()
     places, phrases = np.zeros(len(features), np.int32), list[str]()
     for column, feature in enumerate(preparation.features):
         own = np.flatnonzero(features == column)
         found = values[own].astype(float)
-        if not feature.categorical:
+        if feature.name in PLACE:
+            found = np.zeros(len(found))
+        elif not (feature.categorical or feature.counted_to):
             found = np.where(found == NEVER_ABANDONED.get(feature.name), found, to_three_digits(found))
         codes, distinct = pd.factorize(found, use_na_sentinel=False)
         places[own] = len(phrases) + codes
@@ -194,12 +214,23 @@ def in_words(preparation: Preparation, reasons: Reasons) -> pd.Series:
 def _phrase(preparation: Preparation, feature: Feature, value: float, score: float) -> str:
     label = in_sentence(feature)
     if np.isnan(value):
-        return f"estimated {label}"
+        return ""
+    if feature.name in PLACE:
+        return "location"
+    if feature.blank_of:
+        record = in_sentence(next(each for each in preparation.features if each.name == feature.blank_of))
+        return f"no record of {record}" if value else f"{record} on record"
     if feature.categorical:
         category = preparation.encodings[feature.name].categories[int(value)]
         return category if category == NEVER else f"{label} {category}"
     if feature.flag:
         return label if value else f"not {label}"
-    amount = quantity(feature, value)
+    if value == NEVER_ABANDONED.get(feature.name):
+        return NEVER
     size = "high" if score > _HIGH else "low" if score < -_HIGH else "middling"
-    return amount if amount == NEVER else f"{size} {label} ({amount})"
+    if not feature.counted_to:
+        return f"{size} {label} ({quantity(feature, value)})"
+    year = dates_of(value, feature.counted_to).astype("datetime64[Y]")
+    if feature.name == AGE:
+        return f"{size} {label} (spudded in {year})"
+    return f"{label} in {year}" if feature.requested else f"abandoned in {year}"

@@ -1,4 +1,4 @@
-"""A trained well model: its card, its file, and the starter model that ships with leakcore.
+"""A trained well model: its parts, its file, and the starter model that ships with leakcore.
 
 To rebuild the starter model: `python -m leakcore.wells.model alberta_tested_wells.csv`.
 """
@@ -12,121 +12,24 @@ from typing import Any
 import numpy as np
 
 from leakcore.impute.copula import Copula
-from leakcore.metrics import Estimate, percent, wilson
 from leakcore.store.model_file import Arrays, pack_model, unpack_model
 from leakcore.store.serialization import from_plain, to_plain
 from leakcore.tables.writing import write_atomically
-from leakcore.wells.calibration import TIERS, Calibration, tiers_of
-from leakcore.wells.classifiers import MEMBERS, TrainSettings
+from leakcore.wells.calibration import Calibration
+from leakcore.wells.card import STARTER, Card, TierRate
 from leakcore.wells.domain import Domain
 from leakcore.wells.ensemble import Vote
-from leakcore.wells.features import Feature
+from leakcore.wells.features import AGE, BLANKS, CONTEXT, Feature, unit_of
 from leakcore.wells.preprocessing import Encoding, KnownLeaks, Preparation
-from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.wells.target_leakage import Baseline
 
-STARTER = "Built-in starter model"
+__all__ = ["KIND", "Card", "TierRate", "WellModel", "builtin_model", "load_model"]
 
 KIND = "wells"
 
 PATH = Path(__file__).with_name("builtin.model")
 SOURCE = "a strip of western Alberta, published by Rezvandehy and Mayer (2023)"
 _KNOTS = 24
-
-
-@dataclass(frozen=True)
-class TierRate:
-    """How many held-out `wells` fell in a tier, and how many of them were `serious`."""
-
-    tier: str
-    wells: int
-    serious: int
-
-    @property
-    def rate(self) -> Estimate | None:
-        """The hit rate, if any well fell in the tier."""
-        low, high = wilson(self.serious, self.wells)
-        return Estimate(self.serious / self.wells, float(low), float(high)) if self.wells else None
-
-    def __str__(self) -> str:
-        if (rate := self.rate) is None:
-            return f"{self.tier}: no held-out well fell here"
-        return (
-            f"{self.tier}: {percent(rate.value)} serious ({percent(rate.low)} to {percent(rate.high)}), "
-            f"{self.serious:,} of {self.wells:,}"
-        )
-
-
-def tier_rates(balanced: np.ndarray, serious: np.ndarray) -> tuple[TierRate, ...]:
-    """Count out-of-fold predictions by tier."""
-    tiers = tiers_of(balanced)
-    return tuple(TierRate(t, int((tiers == t).sum()), int(serious[tiers == t].sum())) for t in TIERS)
-
-
-@dataclass(frozen=True)
-class Card:
-    """`auc` and `tiers` are out of fold. `age_auc` is that of testing the oldest first, given ages."""
-
-    name: str
-    source: str
-    input_sha256: str
-    synthetic: bool
-    meaning: str
-    settings: TrainSettings
-    ratio: float
-    wells: int
-    serious: int
-    auc: Estimate
-    age_auc: Estimate | None
-    tiers: tuple[TierRate, ...]
-    no_leak: int
-    unused: tuple[str, ...]
-    """Which labelled rows were set aside, and why."""
-
-    @property
-    def title(self) -> str:
-        """The name as it appears beside scores."""
-        return f"{self.name} (synthetic)" if self.synthetic and "synthetic" not in self.name else self.name
-
-    def skill(self) -> str:
-        """The AUC beside the age baseline, in a sentence or two."""
-        text = f"AUC {self.auc} on held-out wells"
-        if self.age_auc is None:
-            text += "; the file has no ages to compare with."
-        elif self.auc.value <= self.age_auc.value:
-            text += f"; age alone gives {self.age_auc}. The model does not beat testing the oldest first."
-        else:
-            text += f"; age alone gives {self.age_auc}."
-        return text + (" It is not clearly better than chance." if self.auc.low <= 0.5 else "")
-
-    def cautions(self) -> list[str]:
-        """What must be said wherever this model's scores are read."""
-        lines = []
-        if self.synthetic:
-            lines.append("The training wells are synthetic: do not send crews by this model.")
-        if self.name == STARTER:
-            lines.append(
-                "The starter model knows one small area. Train on your own test history for a list that fits "
-                "your wells."
-            )
-        return lines
-
-    def summary(self) -> list[str]:
-        """The card as lines of text."""
-        members = ", ".join(MEMBERS[member] for member in self.settings.members)
-        if_it_leaks = self.meaning == IF_IT_LEAKS
-        of = "a well's leak is serious, if it leaks" if if_it_leaks else "a well has a serious leak"
-        no_leak = f", {self.no_leak:,} with no leak" if self.no_leak else ""
-        return [
-            f"Model: {self.title}",
-            f"Trained on {self.wells:,} tested wells, {self.serious:,} serious{no_leak}, from {self.source}",
-            *self.unused,
-            *self.cautions(),
-            f"Gives the probability that {of}",
-            f"Vote: {members}; resampled to {self.ratio:g} serious for each other well",
-            self.skill(),
-            "Held-out hit rate by tier:",
-            *(f"  {tier}" for tier in self.tiers),
-        ]
 
 
 @dataclass(frozen=True)
@@ -138,6 +41,9 @@ class WellModel:
     vote: Vote
     calibration: Calibration
     domain: Domain
+    baselines: tuple[Baseline, ...] = ()
+    first_calibration: Calibration | None = None
+    """The calibration before field results moved it, so that no result is counted twice."""
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -152,6 +58,9 @@ class WellModel:
             "encodings": {name: to_plain(each) for name, each in self.preparation.encodings.items()},
             "calibration": to_plain(self.calibration),
             "domain": to_plain(self.domain),
+            "common_draws": self.preparation.common_draws,
+            "baselines": to_plain(self.baselines),
+            "first_calibration": to_plain(self.first_calibration),
         }
         parts = {"imputer": self.preparation.copula.to_arrays(), "vote": self.vote.to_arrays()}
         if (leaks := self.preparation.leaks) is not None:
@@ -177,7 +86,27 @@ def load_model(source: str | Path | bytes) -> WellModel:
     >>> load_model(builtin_model().to_bytes()).card.wells
     499
     """
-    return unpack_model(source, KIND, _build)
+    return unpack_model(source, KIND, _build, {1: _from_format_1})
+
+
+def _from_format_1(description: dict[str, Any]) -> dict[str, Any]:
+    """State what format 1 took for granted, so that its models give the scores that they always gave."""
+    features = [dict(feature) for feature in description["features"]]
+    for feature in features:
+        if feature["requested"] and feature["categorical"]:
+            feature["verbatim"] = True
+        elif feature["requested"]:
+            feature["unit"] = unit_of(feature["name"])
+        elif feature["name"] in (AGE, "months_since_abandonment"):
+            feature["counted_to"] = "2022-01-01"
+    calibration = description["calibration"] | {"of_means": True}
+    return description | {
+        "features": features,
+        "calibration": calibration,
+        "common_draws": False,
+        "baselines": [],
+        "first_calibration": None,
+    }
 
 
 def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
@@ -190,16 +119,25 @@ def _build(description: dict[str, Any], arrays: Arrays) -> WellModel:
     leaks = KnownLeaks(arrays["leaks/keys"], arrays["leaks/places"]) if part("leaks") else None
     copula, domain = Copula.from_arrays(part("imputer")), from_plain(Domain, description["domain"])
     calibration = from_plain(Calibration, description["calibration"])
+    baselines = from_plain(tuple[Baseline, ...], description["baselines"])
+    first = from_plain(Calibration | None, description["first_calibration"])
+    flags = [bool(feature.blank_of) for feature in features]
     if (
         not len(features) == len(copula.columns) == len(domain.limits)
         or any(len(each.categories) != len(each.rates) for each in encodings.values())
         or (leaks is not None and leaks.places.shape != (len(leaks.keys), 2))
         or np.shape(calibration.covariance) != (3, 3)
+        or flags != sorted(flags)
+        or not {feature.blank_of for feature in features} <= {"", *(feature.name for feature in features)}
+        or not all(0 <= each.place < len(features) for each in baselines)
+        or (domain.likeness is not None and len(domain.likeness.slopes) != len(features))
     ):
         raise ValueError("the model's parts do not fit together")
-    preparation = Preparation(features, encodings, leaks, copula)
+    preparation = Preparation(features, encodings, leaks, copula, bool(description["common_draws"]))
     vote = Vote.from_arrays(part("vote"), len(features))
-    return WellModel(from_plain(Card, description["card"]), preparation, vote, calibration, domain)
+    return WellModel(
+        from_plain(Card, description["card"]), preparation, vote, calibration, domain, baselines, first
+    )
 
 
 @cache
@@ -213,7 +151,9 @@ def rebuild(source: str | Path) -> WellModel:
     from leakcore.wells.reading import read_wells
     from leakcore.wells.training import TrainSettings, train
 
-    model = train(read_wells(source), TrainSettings(members=("logistic",)), name=STARTER, knots=_KNOTS)
+    # Who held a well, where it lay and what was recorded of it in that strip say nothing of other places.
+    settings = TrainSettings(members=("logistic",), without=(*CONTEXT, BLANKS))
+    model = train(read_wells(source), settings, name=STARTER, knots=_KNOTS)
     return replace(model, card=replace(model.card, source=SOURCE))
 
 

@@ -5,7 +5,7 @@ lookup for all of a well's realizations.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from leakcore.geo.neighbours import KM_PER_DEGREE, count_in_squares
 from leakcore.impute.copula import Copula
 from leakcore.impute.simulation import row_keys, sobol_points
 from leakcore.randomness import stream
-from leakcore.wells.features import DENSITY, NEVER_ABANDONED, Feature
+from leakcore.wells.features import DENSITY, NEVER_ABANDONED, PLACE, Feature
 from leakcore.wells.splits import Fold, TrainingSet, folds
 
 LEVELS = 256
@@ -25,9 +25,10 @@ CENTRE = (LEVELS - 1) / 2
 _PRIOR_WELLS = 20.0
 
 _SIDE_KM = 10.0
-_LOCATION = ["latitude", "longitude"]
+_LOCATION = list(PLACE)
 
 KNOTS = 1024
+_ENOUGH_TO_SHARE = 64
 
 
 def to_levels(scores: np.ndarray) -> np.ndarray:
@@ -49,17 +50,19 @@ class Realizations:
     """Wells with their gaps drawn many times.
 
     `levels` and `gaps` are (wells, features). `drawn` is (gaps, realizations), as in `gaps.nonzero()`.
+    `excess`, (wells, features), is how far a normal score lies beyond the last level that training saw.
     """
 
     levels: np.ndarray
     gaps: np.ndarray
     drawn: np.ndarray
+    excess: np.ndarray | None = None
 
     def inputs(self, realization: int = 0) -> np.ndarray:
         """One realization as a plain matrix of normal scores."""
         levels = self.levels.copy()
         levels[self.gaps] = self.drawn[:, realization]
-        return to_inputs(levels)
+        return to_inputs(levels) if self.excess is None else to_inputs(levels) + self.excess
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,8 @@ class Preparation:
     encodings: Mapping[str, Encoding]
     leaks: KnownLeaks | None
     copula: Copula
+    common_draws: bool = True
+    """Whether wells share their random numbers. In model format 1 they never did."""
 
     @classmethod
     def fit(cls, wells: TrainingSet, knots: int = KNOTS) -> "Preparation":
@@ -145,7 +150,12 @@ class Preparation:
         encodings = {name: Encoding.fit(wells.table[name], wells.serious) for name in names}
         leaks = KnownLeaks.fit(wells) if wells.counted_density else None
         values = _values(wells.table, wells.features, encodings, leaks)
-        return cls(wells.features, encodings, leaks, Copula.fit(values, knots))
+        # Blank flags come last. A record is never seen where its flag is set, so the two cannot be related.
+        records = sum(not feature.blank_of for feature in wells.features)
+        copula = Copula.fit(values[:, :records], knots)
+        if records < len(wells.features):
+            copula = copula.beside(Copula.fit(values[:, records:], knots))
+        return cls(wells.features, encodings, leaks, copula)
 
     def values(self, table: pd.DataFrame) -> np.ndarray:
         """The features as numbers, (wells, features), with categories encoded and NaN for gaps."""
@@ -158,12 +168,15 @@ class Preparation:
     def draw(self, values: np.ndarray, abandoned: np.ndarray, points: np.ndarray) -> np.ndarray:
         """The values behind `realize`'s draws, (gaps, realizations)."""
         scores = self.copula.scores(values)
-        return self._cell_values.take(self._cells(scores, abandoned, points, _keys(scores)))
+        return self._cell_values.take(self._cells(scores, abandoned, points, self._keys(scores, points)))
 
     def realize(self, values: np.ndarray, abandoned: np.ndarray, points: np.ndarray) -> Realizations:
         """Draw the gaps. A well's draws depend only on `points` and on that well's own values."""
-        scores = self.copula.scores(values)
-        return self._realize(scores, abandoned, points, _keys(scores))
+        scores, excess = self.copula.scores(values), np.zeros(values.shape, np.float32)
+        for column, feature in enumerate(self.features):
+            if feature.open_ended:
+                excess[:, column] = self.copula.columns[column].excess(values[:, column])
+        return replace(self._realize(scores, abandoned, points, self._keys(scores, points)), excess=excess)
 
     def realize_training(self, wells: TrainingSet, seed: int, realizations: int = 1) -> Realizations:
         """The same for the wells it was fitted on, whose own labels must stay out of their encodings."""
@@ -175,6 +188,17 @@ class Preparation:
         keys = stream(seed, "training gaps").integers(2**64, size=len(wells), dtype=np.uint64)
         abandoned = wells.table["abandoned"].to_numpy()
         return self._realize(self.copula.scores(values), abandoned, self.points(realizations, seed), keys)
+
+    def _keys(self, scores: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """What shifts each well's random numbers.
+
+        With common random numbers, like wells have the same Monte Carlo error, so the seed hardly moves their
+        order. With few realizations that error is large, and must average out over the wells instead.
+        """
+        if self.common_draws and points.shape[1] >= _ENOUGH_TO_SHARE:
+            return np.zeros(len(scores), np.uint64)
+        # From levels, not values, so that a record given in feet draws as it does in metres.
+        return row_keys(np.where(np.isnan(scores), np.int16(-1), to_levels(scores)))
 
     def _realize(
         self, scores: np.ndarray, abandoned: np.ndarray, points: np.ndarray, keys: np.ndarray
@@ -205,11 +229,6 @@ class Preparation:
     @cached_property
     def _cell_levels(self) -> np.ndarray:
         return np.stack([to_levels(self.copula.scores(table.T)).T for table in self._cell_values]).copy()
-
-
-def _keys(scores: np.ndarray) -> np.ndarray:
-    """From levels, not values, so that a record given in feet draws as it does in metres."""
-    return row_keys(np.where(np.isnan(scores), np.int16(-1), to_levels(scores)))
 
 
 def _values(

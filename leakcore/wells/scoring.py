@@ -16,14 +16,18 @@ from leakcore.parallel import CORES, map_in_threads, slices
 from leakcore.progress import Progress, portion, silent
 from leakcore.tables.reading import Reading, counted
 from leakcore.wells.calibration import OUTSIDE_MODEL, TEST_FIRST_ABOVE, TEST_NEXT_ABOVE, tiers_of
-from leakcore.wells.domain import fewest_properties, take_notes
+from leakcore.wells.domain import fewest_properties, take_notes, telling_features
 from leakcore.wells.explanation import REASONS, Reasons, in_words, main_reasons
-from leakcore.wells.features import feature_table
+from leakcore.wells.features import DENSITY, Feature, column_problems, feature_table, in_sentence, lacks
 from leakcore.wells.model import Card, WellModel, builtin_model
+from leakcore.wells.splits import untested_rows
 
 _CHUNK_WELLS, _CHUNK_DRAWS = 16_384, 2_000_000
 _FRAME_ROWS = 250_000
 _MANY_OUTSIDE = 0.05
+_MOST_NAMED = 6
+_CAUTIONS = "cautions"
+"""The key in a scored table's `attrs` under which the cautions about its file travel, into Parquet too."""
 _FIRST = ("location_source", "well_name", "licence", "licensee")
 
 SUMMARIES = ("balanced_probability", "p25", "median", "p75", "share_above_0_6", "share_above_0_8")
@@ -35,17 +39,20 @@ class Unscorable(LeakcoreError):
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores of a reading's wells, in the file's order and in about 60 bytes a well."""
+    """The scores of a reading's wells, in the file's order and in about 70 bytes a well."""
 
     reading: Reading
     model: WellModel
     summaries: np.ndarray
+    calibrated: np.ndarray
+    """The calibrated probability and its standard error. NaN where none can be given."""
     in_domain: np.ndarray
     missing: np.ndarray
     reasons: Reasons
     notes: pd.Categorical
     realizations: int
     seed: int
+    file_cautions: tuple[str, ...]
 
     @property
     def balanced(self) -> np.ndarray:
@@ -59,9 +66,11 @@ class Scores:
     def summary(self) -> list[str]:
         """The model, its `cautions`, and the count in each tier, as lines of text."""
         tiers, card = tiers_of(self.balanced, self.in_domain), self.model.card
+        table = pd.DataFrame({"tier": tiers})
+        table.attrs[_CAUTIONS] = self.file_cautions
         return [
             f"Scored {self.count(-1):,} of {self.count():,} wells with {card.title}.",
-            *cautions(pd.DataFrame({"tier": tiers}), card, self.reading.sha256),
+            *cautions(table, card, self.reading.sha256),
             card.skill(),
             *(f"  {tier}: {count:,}" for tier, count in tiers.value_counts().items() if count),
         ]
@@ -83,7 +92,7 @@ class Scores:
         model, data, in_domain = self.model, self.reading.data, self.in_domain[rows]
         figures = dict(zip(SUMMARIES, _exact(self.summaries[rows]).T, strict=True))
         balanced = figures["balanced_probability"]
-        in_domain_probability = np.where(in_domain, balanced, np.nan)
+        calibrated, error = _exact(self.calibrated[rows]).T
         reasons = Reasons(*(part[rows] for part in vars(self.reasons).values()))
 
         def own(name: str) -> object:
@@ -97,7 +106,7 @@ class Scores:
             "well_id": own("well_id"),
             "tier": tiers_of(balanced, in_domain),
             **{name: figures[name] for name in SUMMARIES[:4]},
-            "calibrated_probability": model.calibration(in_domain_probability).round(6),
+            "calibrated_probability": calibrated,
             "in_domain": in_domain,
             "latitude": own("latitude"),
             "longitude": own("longitude"),
@@ -109,11 +118,13 @@ class Scores:
             **{name: figures[name] for name in SUMMARIES[4:]},
             "probability_of": constant(model.card.meaning),
             "synthetic": model.card.synthetic or self.reading.synthetic,
-            "calibrated_se": model.calibration.standard_error(in_domain_probability).round(6),
+            "calibrated_se": error,
             **({} if above is None else {"cut_at": above}),
         }
         columns |= {name: own(name) for name in data if name not in columns}
-        return self.reading.beside(pd.DataFrame(columns, index=rows, copy=False))
+        table = self.reading.beside(pd.DataFrame(columns, index=rows, copy=False))
+        table.attrs[_CAUTIONS] = list(self.file_cautions)
+        return table
 
 
 def score(
@@ -122,6 +133,7 @@ def score(
     *,
     realizations: int = 100,
     seed: int = 0,
+    strict: bool = True,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """Rank every well of a file by its probability of a serious leak.
@@ -134,6 +146,8 @@ def score(
         By default the starter model, trained on 499 Alberta wells.
     realizations, seed : int
         Imputations of each well, 1 to 10,000, and their seed. Their spread covers missing data only.
+    strict : bool
+        If false, a file in which no well can be scored gives a table of unscored wells, not an error.
     progress : callable, optional
         Is given the share done, 0 to 1, and the step's name.
 
@@ -143,6 +157,11 @@ def score(
         Sorted by `balanced_probability` (0 to 1), which is no real chance: `calibrated_probability` is.
         The index is each well's position in `reading.data`.
 
+    Raises
+    ------
+    Unscorable
+        If no well has enough of what the model uses.
+
     Examples
     --------
     >>> from leakcore import demo, wells
@@ -151,7 +170,9 @@ def score(
     True
     """
     scoring = portion(progress, 0, 0.9)
-    scores = score_wells(reading, model, realizations=realizations, seed=seed, progress=scoring)
+    scores = score_wells(
+        reading, model, realizations=realizations, seed=seed, strict=strict, progress=scoring
+    )
     progress(0.9, "Ranking")
     return scores.frame(scores.ranking())
 
@@ -162,9 +183,10 @@ def score_wells(
     *,
     realizations: int = 100,
     seed: int = 0,
+    strict: bool = True,
     progress: Progress = silent,
 ) -> Scores:
-    """`score`, with the same parameters, as compact `Scores`. No well's result depends on another well.
+    """`score`, with the same parameters, as compact `Scores`.
 
     Examples
     --------
@@ -177,6 +199,8 @@ def score_wells(
     preparation, table = chosen.preparation, feature_table(reading, chosen.features)
     points, wells = preparation.points(realizations, seed), len(table)
     summaries = np.full((wells, len(SUMMARIES)), np.nan, np.float32)
+    calibrated = np.full((wells, 2), np.nan, np.float32)
+    records = sum(not feature.blank_of for feature in chosen.features)
     in_domain, missing = np.zeros(wells, bool), np.zeros(wells, np.int16)
     reasons = Reasons(*(np.zeros((wells, REASONS), kind) for kind in (np.uint8, np.float32, np.int8)))
 
@@ -184,12 +208,13 @@ def score_wells(
         chunk = table.iloc[rows]
         values = preparation.values(chunk)
         notes = take_notes(chosen.domain, preparation, chunk, values)
-        in_domain[rows], missing[rows] = notes.in_domain, np.isnan(values).sum(axis=1)
+        in_domain[rows], missing[rows] = notes.in_domain, np.isnan(values[:, :records]).sum(axis=1)
         if not notes.scored.all():
             chunk, values = chunk[notes.scored], values[notes.scored]
         scored = rows.start + np.flatnonzero(notes.scored)
         votes = chosen.vote.cast(preparation.realize(values, chunk["abandoned"].to_numpy(), points))
         summaries[scored] = summarize(votes.probabilities)
+        calibrated[scored] = chosen.calibration.with_errors(votes.probabilities)
         found = main_reasons(preparation, chunk, values, votes.contributions)
         for whole, part in zip(vars(reasons).values(), vars(found).values(), strict=True):
             whole[scored] = part
@@ -197,15 +222,54 @@ def score_wells(
 
     size = min(_CHUNK_WELLS, _CHUNK_DRAWS // realizations, max(500, -(-wells // CORES)))
     texts = map_in_threads(work, slices(wells, size), progress, "Scoring")
-    if np.isnan(summaries[:, 0]).all():
-        raise Unscorable(_too_few_properties(reading.name, chosen, table))
+    if strict and np.isnan(summaries[:, 0]).all():
+        raise Unscorable(_too_few_properties(reading, chosen))
     notes = union_categoricals(texts, sort_categories=True)
-    return Scores(reading, chosen, summaries, in_domain, missing, reasons, notes, realizations, seed)
+    changed = _changed_by_tests(reading, chosen, table)
+    calibrated[~in_domain | bool(changed)] = np.nan
+    about = (*changed, *_what_it_lacks(reading, chosen), *column_problems(reading, chosen.features))
+    return Scores(
+        reading, chosen, summaries, calibrated, in_domain, missing, reasons, notes, realizations, seed, about
+    )
+
+
+def _lacking(reading: Reading, model: WellModel) -> list[Feature]:
+    counted_density = model.preparation.leaks is not None
+    given = (
+        each for each in model.features if not (each.blank_of or (each.name == DENSITY and counted_density))
+    )
+    return [feature for feature in given if lacks(reading, feature)]
+
+
+def _what_it_lacks(reading: Reading, model: WellModel) -> list[str]:
+    """The columns that the file lacks, those that the model leans on most first."""
+    weights = dict(zip(model.features, model.vote.reliance(), strict=True))
+    names = [in_sentence(each) for each in sorted(_lacking(reading, model), key=lambda each: -weights[each])]
+    if not names:
+        return []
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return [
+        f"The file lacks what the model uses, weightiest first: {', '.join(names[:_MOST_NAMED])}{more}. Each "
+        "well's is estimated from its other properties, so the ranking is less sharp than its AUC says."
+    ]
+
+
+def _changed_by_tests(reading: Reading, model: WellModel, table: pd.DataFrame) -> list[str]:
+    """A caution for each requested feature that, by the file's untested wells, the test changed."""
+    if not model.baselines:
+        return []
+    scores = model.preparation.copula.scores(model.preparation.values(table.take(untested_rows(reading))))
+    return [
+        f'No calibrated probabilities are given, because the test seems to have changed "{name}": in it, '
+        "these wells resemble only the tested wells without a finding. Train again without it, or vouch for "
+        "it if these wells really differ so."
+        for name in dict.fromkeys(each.name for each in model.baselines if each.differs(scores))
+    ]
 
 
 def cautions(scored: pd.DataFrame, card: Card, input_sha256: str) -> list[str]:
     """The card's cautions, then those for this `scored` table, whose input file had `input_sha256`."""
-    lines = card.cautions()
+    lines = [*card.cautions(), *scored.attrs.get(_CAUTIONS, ())]
     if card.input_sha256 == input_sha256:
         lines.append("The tested wells here trained the model, so their own scores flatter it.")
         lines.extend(card.unused)
@@ -227,8 +291,12 @@ def _exact(figures: np.ndarray) -> np.ndarray:
     return figures.astype(float).round(6)
 
 
-def _too_few_properties(name: str, model: WellModel, table: pd.DataFrame) -> str:
-    lacking = [feature.label for feature in model.features if table[feature.name].isna().all()]
+def _too_few_properties(reading: Reading, model: WellModel) -> str:
+    telling = telling_features(model.preparation)
+    name, lacking = (
+        reading.name,
+        [feature.label for feature in _lacking(reading, model) if feature in telling],
+    )
     hint = f" The file lacks: {'; '.join(lacking)}. Add such columns, or say which they are."
     return (
         f"{name} has too few well properties to score: no well has {fewest_properties(model.preparation)} "

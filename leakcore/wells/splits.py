@@ -9,7 +9,7 @@ import pandas as pd
 from leakcore.errors import LeakcoreError
 from leakcore.randomness import stream
 from leakcore.tables.reading import Reading, counted
-from leakcore.wells.features import AGE, DENSITY, Feature, choose_features, feature_table
+from leakcore.wells.features import AGE, DENSITY, Feature, blank_features, choose_features, feature_table
 from leakcore.wells.reading.fields import NO_LEAK, SERIOUS
 from leakcore.wells.reading.identifiers import licence_keys
 
@@ -23,6 +23,10 @@ _MIN_NO_LEAK_SHARE = 0.05
 
 Fold = tuple[np.ndarray, np.ndarray]
 """The train rows and the test rows."""
+
+FEWEST_HELD_OUT = 10
+_EARLIER_SHARE = 0.7
+_MOST_UNTESTED = 20_000
 
 _MOST_ROWS = 10
 """A licence or a record that more rows share says nothing about which well they are."""
@@ -43,9 +47,26 @@ class TrainingSet:
     """Whether well density is counted from locations, because the file had none."""
     unused: tuple[str, ...] = ()
     """Which labelled rows were set aside, and why."""
+    identities: np.ndarray | None = None
+    """Rows with one key or licence share a number. Unlike `groups`, wells that only look alike do not."""
 
     def __len__(self) -> int:
         return len(self.serious)
+
+    @property
+    def well_numbers(self) -> np.ndarray:
+        """Each row's well, numbered from 0."""
+        return pd.factorize(self.groups if self.identities is None else self.identities)[0]
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Each row's share of its well, so that a well with several events counts once."""
+        numbers = self.well_numbers
+        return 1 / np.bincount(numbers)[numbers]
+
+    def count(self, marked: np.ndarray | None = None) -> int:
+        """How many wells there are, or how many have a `marked` row."""
+        return len(np.unique(self.well_numbers if marked is None else self.well_numbers[marked]))
 
     @property
     def meaning(self) -> str:
@@ -62,19 +83,21 @@ class TrainingSet:
     def take(self, rows: np.ndarray) -> "TrainingSet":
         """The wells at these positions."""
         parts = {name: getattr(self, name)[rows] for name in ("serious", "leaked", "groups")}
-        return replace(self, table=self.table.iloc[rows], **parts)
+        return replace(self, table=self.table.iloc[rows], identities=self.well_numbers[rows], **parts)
 
 
-def training_set_of(reading: Reading, requested: Sequence[str] = ()) -> TrainingSet:
+def training_set_of(
+    reading: Reading, requested: Sequence[str] = (), without: Sequence[str] = ()
+) -> TrainingSet:
     """The labelled rows, in an order that does not depend on the file's; refused if unfit to train on."""
-    features = choose_features(reading, requested)
+    features = choose_features(reading, requested, without)
     labels = reading.data["label"]
     if labels.isna().all():
         raise LeakcoreError(
             f"{reading.name} has no test results to learn from. Add a label column (serious, non serious or "
             "no leak), or give a second file of test results."
         )
-    table = feature_table(reading, features)[labels.notna()]
+    table = feature_table(reading, features, np.flatnonzero(labels.notna()))
     rows = sort_wells(reading.data, table)
     no_leak = labels[rows.index] == NO_LEAK
     rare_no_leak = no_leak & ~rows["repeat"] & (no_leak[~rows["repeat"]].mean() < _MIN_NO_LEAK_SHARE)
@@ -95,16 +118,36 @@ def training_set_of(reading: Reading, requested: Sequence[str] = ()) -> Training
     _check_labels(reading.name, serious, groups)
     if all(table[feature.name].nunique() < 2 for feature in features):
         raise LeakcoreError(
-            f"{reading.name} has no usable well properties: none of age, depth, casing, formation, status or "
-            "production differs between its labelled wells. Add such columns, or say which they are."
+            f"{reading.name} has no usable well properties: none of age, depth, casing, formation, status, "
+            "production, licensee or place differs between its labelled wells. Add such columns, or say "
+            "which they are."
         )
-    by_place = bool(table[DENSITY].isna().all() and table["latitude"].notna().any())
+    by_place = bool(DENSITY in table and table[DENSITY].isna().all() and table["latitude"].notna().any())
     # A property that never varies teaches nothing, but it does bound the wells that the model knows.
     kept = tuple(f for f in features if table[f.name].notna().any() or (by_place and f.name == DENSITY))
     if len(kept) > MOST_FEATURES:
         raise LeakcoreError(f"A model takes at most {MOST_FEATURES} features, not {len(kept):,}.")
+    flags = blank_features(table, kept, without)[: MOST_FEATURES - len(kept)]
+    table = table.assign(**{flag.name: table[flag.blank_of].isna().astype(float) for flag in flags})
     leaked = (labels != NO_LEAK).to_numpy(bool)
-    return TrainingSet(kept, table, serious, leaked, groups, by_place, tuple(unused))
+    return TrainingSet(
+        kept + flags, table, serious, leaked, groups, by_place, tuple(unused), rows["well"].to_numpy()
+    )
+
+
+def untested_rows(reading: Reading) -> np.ndarray:
+    """The positions of wells with no result: all, or a sample that the file's order never changes."""
+    data = reading.data
+    tested = data["well_key"][data["label"].notna()]
+    rows = np.flatnonzero(data["label"].isna() & ~data["well_key"].isin(tested.dropna()))
+    lots = pd.util.hash_pandas_object(data["well_id"].take(rows), index=False, categorize=False).to_numpy()
+    return rows[np.argsort(lots, kind="stable")[:_MOST_UNTESTED]]
+
+
+def untested_table(reading: Reading, wells: TrainingSet) -> pd.DataFrame:
+    """The feature table of a reading's `untested_rows`, less any of the tested `wells`."""
+    table = feature_table(reading, wells.features, untested_rows(reading))
+    return table[~table["well_key"].isin(wells.table["well_key"].dropna())]
 
 
 def _check_labels(name: str, serious: np.ndarray, groups: np.ndarray) -> None:
@@ -143,8 +186,36 @@ def folds(wells: TrainingSet, seed: int, purpose: str = "folds") -> list[Fold]:
     return [(np.flatnonzero(parts != fold), np.flatnonzero(parts == fold)) for fold in range(FOLDS)]
 
 
+def at_most(wells: TrainingSet, rows: int, seed: int) -> TrainingSet:
+    """All the wells, or a stratified sample of about this many rows if they are more."""
+    if len(wells) <= rows:
+        return wells
+    share = rows / len(wells)
+    parts = stratified_group_split(wells, (share, 1 - share), stream(seed, "sample"))
+    return wells.take(np.flatnonzero(parts == 0))
+
+
+def forward_fold(wells: TrainingSet, dates: pd.Series | None) -> tuple[Fold, str] | None:
+    """The first 70% of tests, the wells first tested later, and the day between. None without two dates.
+
+    `dates` is the `test_date` column of the reading that the wells came from.
+    """
+    if dates is None or dates[wells.table.index].nunique() < 2:
+        return None
+    dates = dates[wells.table.index]
+    first = dates.groupby(wells.groups).transform("min")
+    cutoff = min(dates[dates < dates.max()].max(), first.quantile(_EARLIER_SHARE, interpolation="lower"))
+    return (np.flatnonzero(dates <= cutoff), np.flatnonzero(first > cutoff)), f"{cutoff:%Y-%m-%d}"
+
+
+def has_both_classes(wells: TrainingSet, rows: np.ndarray) -> bool:
+    """Whether these rows hold enough wells of each class to learn from or to be judged on."""
+    groups, serious = wells.groups[rows], wells.serious[rows]
+    return min(len(np.unique(groups[side])) for side in (serious, ~serious)) >= FEWEST_HELD_OUT
+
+
 def sort_wells(data: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """For a feature `table`'s rows, in an order that does not depend on the file's: `group` and `repeat`.
+    """For a feature `table`'s rows, in an order independent of the file's: `well`, `group`, `repeat`.
 
     Rows share a group if they have the same key, the same licence or the same record. A repeat has the key or
     licence, and the record, of another row whose label is at least as serious.
@@ -154,14 +225,15 @@ def sort_wells(data: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     rows = data[["well_key", "well_id"]].astype("str")
     rows = rows.mask(rows["well_key"].str.match(_NAMELESS), axis=0)
     rows["record"], rows["minus_severity"] = record, -data["label"].cat.codes
+    rows["date"] = data.get("test_date")
     rows = rows.sort_values(list(rows))
     names = [rows["well_key"]]
     if "licence" in data:
         names.append(_if_few(licence_keys(data["licence"]).loc[rows.index]))
     rows["well"] = _connected(names)
-    repeat = rows.sort_values("minus_severity", kind="stable").duplicated(["well", "record"])
+    repeat = rows.sort_values(["minus_severity", "date"], kind="stable").duplicated(["well", "record"])
     group = _connected([rows["well"], _if_few(rows["record"].astype("str"))])
-    return pd.DataFrame({"group": group}, rows.index).assign(repeat=repeat)
+    return rows[["well"]].assign(group=group, repeat=repeat)
 
 
 def _if_few(names: pd.Series) -> pd.Series:

@@ -4,25 +4,44 @@ The search for the resampling ratio (their Figure 13) is here too.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
-from leakcore.metrics import auc_estimate
 from leakcore.parallel import map_in_threads
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import subseed
 from leakcore.tables.reading import Reading
-from leakcore.wells.calibration import Calibration
+from leakcore.wells.calibration import Calibration, mean_votes
+from leakcore.wells.card import Card, Forward, tier_rates
 from leakcore.wells.classifiers import TrainSettings
-from leakcore.wells.cross_validation import cross_validate, fit_voters, out_of_fold, prepare_folds
-from leakcore.wells.domain import Domain
+from leakcore.wells.cross_validation import fit_voters, fold_votes, in_row_order, out_of_fold, prepare_folds
+from leakcore.wells.domain import Domain, Likeness
 from leakcore.wells.ensemble import Vote, Voter
-from leakcore.wells.model import Card, WellModel, tier_rates
-from leakcore.wells.preprocessing import KNOTS, Preparation
-from leakcore.wells.splits import TrainingSet, folds, split, training_set_of
-from leakcore.wells.target_leakage import check_leakage
+from leakcore.wells.features import column_problems, in_sentence, lacks, requested_column
+from leakcore.wells.model import WellModel
+from leakcore.wells.preprocessing import KNOTS, Preparation, Realizations
+from leakcore.wells.skill import Skill
+from leakcore.wells.splits import (
+    FOLDS,
+    TrainingSet,
+    folds,
+    forward_fold,
+    has_both_classes,
+    split,
+    training_set_of,
+    untested_table,
+)
+from leakcore.wells.target_leakage import (
+    FEWEST_UNTESTED,
+    baselines,
+    check_leakage,
+    check_unchanged,
+    question_about,
+)
 
 __all__ = ["TrainSettings", "chosen_ratio", "train", "training_wells"]
 
@@ -31,7 +50,9 @@ _SEARCH_TREES = 10
 _MOST_TRIALS = 4
 
 
-def training_wells(reading: Reading, settings: TrainSettings | None = None) -> TrainingSet:
+def training_wells(
+    reading: Reading, settings: TrainSettings | None = None, *, untested: Reading | None = None
+) -> TrainingSet:
     """The `TrainingSet` that `train` would use, refused if unfit or a feature gives the label away.
 
     Examples
@@ -42,9 +63,17 @@ def training_wells(reading: Reading, settings: TrainSettings | None = None) -> T
     300
     """
     settings = settings or TrainSettings()
-    wells = training_set_of(reading, settings.features)
+    wells = training_set_of(reading, settings.features, settings.without)
     check_leakage(wells, settings.seed)
+    if requested := [feature for feature in wells.features if feature.requested]:
+        unknown = [feature.name for feature in requested if untested and lacks(untested, feature)]
+        others = untested_table(untested or reading, wells)
+        check_unchanged(wells, others, [*_vouched(reading, settings), *unknown], settings.seed)
     return wells
+
+
+def _vouched(reading: Reading, settings: TrainSettings) -> list[str]:
+    return [requested_column(reading, asked) for asked in settings.vouched]
 
 
 def chosen_ratio(wells: TrainingSet, settings: TrainSettings, progress: Progress = silent) -> float:
@@ -58,6 +87,7 @@ def train(
     reading: Reading,
     settings: TrainSettings | None = None,
     *,
+    untested: Reading | None = None,
     name: str | None = None,
     knots: int = KNOTS,
     progress: Progress = silent,
@@ -72,6 +102,9 @@ def train(
     reading : Reading
         From `read_wells`, with at least 20 serious and 20 other labelled wells.
     settings : TrainSettings, optional
+    untested : Reading, optional
+        Wells that have not been tested; by default the file's own unlabelled wells. They reveal a feature
+        that the test changed, and wells so unlike the tested ones that they get no calibrated probability.
     name : str, optional
         By default the file's name.
     knots : int
@@ -85,12 +118,32 @@ def train(
     300
     """
     settings = settings or TrainSettings()
-    wells, seed = training_wells(reading, settings), settings.seed
+    wells = training_wells(reading, settings, untested=untested)
+    model, _ = fit_model(reading, wells, settings, name=name, knots=knots, progress=progress)
+    return with_likeness(model, wells, untested_table(untested or reading, wells))
+
+
+def fit_model(
+    reading: Reading,
+    wells: TrainingSet,
+    settings: TrainSettings,
+    *,
+    name: str | None = None,
+    knots: int = KNOTS,
+    progress: Progress = silent,
+) -> tuple[WellModel, np.ndarray]:
+    """The model of a reading's checked `wells`, and their out-of-fold votes, (wells, realizations)."""
     ratio = chosen_ratio(wells, settings, portion(progress, 0, 0.3))
-    validating = portion(progress, 0.3, 0.7)
-    held_out = cross_validate(wells, folds(wells, seed), settings.members, ratio, seed, validating)
+    votes, forward = _validate(
+        wells, reading.data.get("test_date"), settings, ratio, portion(progress, 0.3, 0.7)
+    )
     preparation = Preparation.fit(wells, knots)
-    vote = _fit_vote(wells, preparation, settings, ratio, portion(progress, 0.7, 1))
+    realized = preparation.realize_training(wells, settings.seed, FOLDS)
+    vote = _fit_vote(wells, realized, settings, ratio, portion(progress, 0.7, 1))
+    skill = Skill.of(wells, [mean_votes(votes)])
+    uses = [in_sentence(feature) for feature in wells.features if feature.context or feature.requested]
+    if any(feature.blank_of for feature in wells.features):
+        uses.append("whether a record is blank")
     card = Card(
         name=name or PurePath(reading.name).stem,
         source=reading.name,
@@ -99,23 +152,54 @@ def train(
         meaning=wells.meaning,
         settings=settings,
         ratio=ratio,
-        wells=len(wells),
-        serious=int(wells.serious.sum()),
-        auc=auc_estimate(wells.serious, held_out),
-        age_auc=None if wells.ages is None else auc_estimate(wells.serious, wells.ages),
-        tiers=tier_rates(held_out, wells.serious),
-        no_leak=int((~wells.leaked).sum()),
-        unused=wells.unused,
+        wells=skill.wells,
+        serious=skill.serious,
+        auc=skill.auc,
+        age_auc=skill.age_auc,
+        tiers=tier_rates(mean_votes(votes), wells),
+        no_leak=skill.wells - wells.count(wells.leaked),
+        unused=(*wells.unused, *column_problems(reading, wells.features)),
+        uses=tuple(uses),
+        questions=tuple(
+            filter(None, (question_about(each.name) for each in wells.features if each.requested))
+        ),
+        forward=forward,
     )
-    return WellModel(card, preparation, vote, Calibration.fit(held_out, wells.serious), Domain.fit(wells))
+    calibration, usual = (
+        Calibration.fit(votes, wells.serious, wells.weights),
+        baselines(wells, realized, _vouched(reading, settings)),
+    )
+    return WellModel(card, preparation, vote, calibration, Domain.fit(wells), usual), votes
+
+
+def with_likeness(model: WellModel, wells: TrainingSet, untested: pd.DataFrame) -> WellModel:
+    """The model, kept to wells like its own if many in the feature table of `untested` wells are not."""
+    if len(untested) < FEWEST_UNTESTED:
+        return model
+    likeness = Likeness.fit(model.preparation, wells.table, untested)
+    return replace(model, domain=replace(model.domain, likeness=likeness))
+
+
+def _validate(
+    wells: TrainingSet, dates: pd.Series | None, settings: TrainSettings, ratio: float, progress: Progress
+) -> tuple[np.ndarray, Forward | None]:
+    """The votes of five random folds, and the skill on later tests if there are enough of them."""
+    parts, division = folds(wells, settings.seed), forward_fold(wells, dates)
+    if division and all(has_both_classes(wells, rows) for rows in division[0]):
+        parts.append(division[0])
+    prepared = prepare_folds(wells, parts, settings.seed, portion(progress, 0, 0.25))
+    by_fold = fold_votes(prepared, settings.members, ratio, portion(progress, 0.25, 1))
+    forward = None
+    if division and len(parts) > FOLDS:
+        forward = Forward(division[1], Skill.of(wells.take(parts[-1][1]), [mean_votes(by_fold[-1])]))
+    return in_row_order(prepared[:FOLDS], by_fold[:FOLDS]), forward
 
 
 def _fit_vote(
-    wells: TrainingSet, preparation: Preparation, settings: TrainSettings, ratio: float, progress: Progress
+    wells: TrainingSet, realized: Realizations, settings: TrainSettings, ratio: float, progress: Progress
 ) -> Vote:
     """Five fold models of each member. Each fold sees its own realization of the gaps."""
     parts = folds(wells, settings.seed)
-    realized = preparation.realize_training(wells, settings.seed, len(parts))
 
     def fit(fold: int) -> list[Voter]:
         train_rows, seed = parts[fold][0], subseed(settings.seed, "final", fold)

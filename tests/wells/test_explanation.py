@@ -34,8 +34,20 @@ def test_reasons_name_the_planted_cause(model, fresh):
         score(read_wells(well.assign(spud_date=pd.Timestamp(year, 1, 1))), model)["reasons"].iloc[0]
         for year in (1962, 2017)
     )
-    assert "high age (720 months): +0." in old
-    assert "low age (60 months): -0." in young
+    assert "high age (spudded in 1962): +0." in old
+    assert "low age (spudded in 2017): -0." in young
+
+
+def test_reasons_are_recorded_facts(model, fresh):
+    lacking = fresh.table.drop(columns=["formation", "spud_date"])
+    reasons = score(read_wells(lacking), model)["reasons"]
+    assert not reasons.str.contains(r"formation|\bage\b|estimated|^;").any() and (reasons != "").mean() > 0.95
+
+
+def test_the_record_gives_ages_as_of_today(model, fresh):
+    spudded = pd.Timestamp.today() - pd.DateOffset(years=3)
+    record = explain(read_wells(fresh.table.head(1).assign(spud_date=spudded)), 0, model).record
+    assert record.set_index("property")["value"]["Age"] in ("2.9 years", "3.0 years", "3.1 years")
 
 
 def test_the_record_that_matters_most_narrows_most(model, fresh):
@@ -46,4 +58,4 @@ def test_the_record_that_matters_most_narrows_most(model, fresh):
     record = found.record.set_index("property")["value"]
     assert set(found.narrowing.index[:2]) == {"Age", "Deviated"}
     assert found.narrowing["Bottom-hole temperature"] < 0.1
-    assert " to " in record["Age"] and record["Age"].endswith("months") and "%" in record["Deviated"]
+    assert " to " in record["Age"] and record["Age"].endswith("years") and "%" in record["Deviated"]

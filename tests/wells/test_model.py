@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -77,3 +78,12 @@ def test_the_starter_model_is_what_the_public_wells_give(reference, alberta):
     # Linear algebra differs in its last digits between processors, which can move a few draws.
     np.testing.assert_allclose(shipped["balanced_probability"], again["balanced_probability"], atol=0.01)
     assert shipped["in_domain"].all() and not shipped["synthetic"].any()
+
+
+def test_a_model_of_format_1_keeps_its_ways_when_it_is_saved_again(fresh):
+    opened = load_model(Path(__file__).parents[1] / "stored" / "0.1.0" / "wells.model")
+    again = load_model(opened.to_bytes())
+    assert again.calibration.of_means and not again.preparation.common_draws
+    assert not any(feature.open_ended for feature in again.features)
+    reading = read_wells(fresh.table.head(50))
+    pd.testing.assert_frame_equal(score(reading, again), score(reading, opened))

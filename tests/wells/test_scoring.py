@@ -1,3 +1,6 @@
+import io
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leakcore import LeakcoreError
-from leakcore.wells import TrainSettings, explain, read_wells, score, score_wells, scoring, train
+from leakcore.wells import TrainSettings, Unscorable, explain, read_wells, score, score_wells, scoring, train
 
 pytestmark = pytest.mark.slow
 
@@ -51,7 +54,9 @@ def test_the_table_has_the_documented_columns_then_the_users(model, fresh):
     assert scored["Crew"].equals(scored["well_id"].str.lower())
     assert list(scored["rank"]) == list(range(1, 1201))
     assert scored["balanced_probability"].is_monotonic_decreasing
-    assert scored["calibrated_probability"].dropna().is_monotonic_decreasing
+    assert (
+        scored["calibrated_probability"][scored["missing_properties"] == 0].dropna().is_monotonic_decreasing
+    )
     assert scored["synthetic"].all() and "synthetic" in scored["model"].iloc[0]
 
 
@@ -111,8 +116,9 @@ def test_a_well_with_next_to_no_properties_stays_in_the_list_unscored(model, fre
     assert "fewer than 2" in last["note"]
     with pytest.raises(LeakcoreError, match="fewer than 2"):
         explain(reading, 0, model)
-    with pytest.raises(LeakcoreError, match=r"too few well properties.*Formation"):
+    with pytest.raises(Unscorable, match=r"too few well properties.*Formation"):
         score(read_wells(bare), model)
+    assert list(score(read_wells(bare), model, strict=False)["tier"]) == ["not scored"]
 
 
 @pytest.mark.parametrize("realizations", [0, -1, 10_001])
@@ -142,3 +148,23 @@ def test_a_summary_warns_of_training_wells_and_of_many_wells_outside_the_model(m
     assert "scores flatter it" in summary(history.reading())
     assert "flatter" not in summary(fresh.reading()) and "not vouched" not in summary(fresh.reading())
     assert "not vouched for: 1,200 wells" in summary(read_wells(fresh.table.assign(latitude=35.0)))
+
+
+def test_what_the_file_lacks_is_said_even_of_a_stored_table(model, fresh, scored):
+    lacking = score(read_wells(fresh.table.drop(columns=["spud_date", "horizontal"])), model, realizations=2)
+    said = " ".join(scoring.cautions(pd.read_parquet(io.BytesIO(lacking.to_parquet())), model.card, ""))
+    assert "weightiest first: age, horizontal." in said
+    assert "lacks" not in " ".join(scoring.cautions(scored, model.card, ""))
+
+
+def test_wells_older_than_any_in_training_do_not_tie(model, fresh):
+    years = range(1885, 1940, 3)
+    wells = fresh.table.iloc[[0] * len(years)].assign(spud_date=[pd.Timestamp(year, 6, 1) for year in years])
+    for each in (model, None):
+        assert (np.diff(score(read_wells(wells), each)["balanced_probability"].sort_index()) < 0).all()
+
+
+def test_the_seed_hardly_moves_the_top_of_a_real_list_with_few_properties(reference):
+    reading = read_wells(reference / "wells" / "aer_st37_well_list.txt")
+    tops = [set(score_wells(reading, seed=seed).ranking()[:50]) for seed in range(6)]
+    assert min(len(first & second) for first, second in combinations(tops, 2)) >= 48

@@ -7,6 +7,7 @@ import pytest
 from leakcore import LeakcoreError
 from leakcore.demo.wells import synthetic_wells
 from leakcore.metrics import auc
+from leakcore.tables.reading import ReadOptions
 from leakcore.wells import TrainSettings, read_wells, score, train
 from leakcore.wells.classifiers import MEMBERS
 from leakcore.wells.cross_validation import cross_validate
@@ -52,10 +53,10 @@ def test_the_card_accounts_for_every_well(model):
     assert (sum(t.wells for t in card.tiers), sum(t.serious for t in card.tiers)) == (1500, card.serious)
     rates = [tier.rate.value for tier in card.tiers if tier.wells > 30]
     assert rates == sorted(rates, reverse=True)
-    assert (card.meaning, card.synthetic, len(model.features), len(model.vote.bases)) == (
+    assert (card.meaning, card.synthetic, card.uses, len(model.vote.bases)) == (
         IF_IT_LEAKS,
         True,
-        22,
+        ("licensee", "latitude", "longitude", "whether a record is blank"),
         10,
     )
 
@@ -80,7 +81,7 @@ def test_every_member_learns(history, member):
 )
 def test_any_subset_of_properties_trains_and_scores(history, fresh, columns):
     model = train(read_wells(history.table[["well_id", "label", *columns]]), QUICK)
-    assert len(model.features) == len(columns)
+    assert sum(not feature.blank_of for feature in model.features) == len(columns)
     assert score(fresh.reading(), model)["balanced_probability"].nunique() > 3
 
 
@@ -96,7 +97,7 @@ def test_unlabelled_rows_are_not_taken_for_sound_wells(history):
         (lambda t: t.drop(columns="label"), "no test results"),
         (lambda t: t.assign(label="serious"), "only one class"),
         (lambda t: t.head(50), "too few labels"),
-        (lambda t: t[["well_id", "latitude", "longitude", "label"]], "no usable well properties"),
+        (lambda t: t[["well_id", "label"]].assign(deviated=True), "no usable well properties"),
     ],
 )
 def test_unfit_files_are_refused_by_cause(history, change, cause):
@@ -113,15 +114,11 @@ def test_other_columns_are_used_only_on_request(history, fresh):
 
     plain = train(with_hint(history), QUICK)
     asked = train(with_hint(history), replace(QUICK, features=("hint", "District", "licensee")))
-    assert [(f.name, f.categorical) for f in asked.features[22:]] == [
-        ("Hint", False),
-        ("District", True),
-        ("licensee", True),
-    ]
-    assert len(plain.features) == 22 and asked.card.auc.value > plain.card.auc.value + 0.05
+    added = [(each.name, each.categorical) for each in asked.features if each not in plain.features]
+    assert added == [("Hint", False), ("District", True)]
+    assert asked.card.auc.value > plain.card.auc.value + 0.05
     assert score(with_hint(fresh), asked)["reasons"].str.contains("high Hint").any()
-    with pytest.raises(LeakcoreError, match='trained with the column "Hint"'):
-        score(fresh.reading(), asked)
+    assert "weightiest first: Hint, District" in score(fresh.reading(), asked).attrs["cautions"][0]
     with pytest.raises(LeakcoreError, match='no column "Colour"'):
         train(history.reading(), replace(QUICK, features=("Colour",)))
 
@@ -133,3 +130,29 @@ def test_ages_of_unlabelled_wells_alone_give_no_baseline(history):
         label=history.table["label"].mask(unlabelled), spud_date=history.table["spud_date"].where(unlabelled)
     )
     assert train(read_wells(table), QUICK).card.age_auc is None
+
+
+@pytest.mark.slow
+def test_colorados_real_tests_train_on_default_features_alone(reference):
+    options = ReadOptions({"Form.Status": "label"}, values={"APPROVED": "no leak", "FAILED": "serious"})
+    reading = read_wells(reference / "wells" / "colorado_integrity_tests.csv", options)
+    model, wells = train(reading), training_set_of(reading)
+    names = {feature.name for feature in model.features}
+    assert names <= {"licensee", "latitude", "longitude", "county", "well_density"}
+    assert (model.card.wells, model.card.serious) == (2211, 87) and model.card.auc.value >= 0.72
+    assert model.card.skill().startswith(f"AUC {model.card.forward.skill.auc} on held-out wells first tested")
+    for rows in folds(wells, 0):
+        assert not set.intersection(*(set(wells.table["well_key"].iloc[side]) for side in rows))
+    assert score(reading, model, realizations=2)["in_domain"].mean() > 0.98
+
+
+@pytest.mark.slow
+def test_the_card_counts_wells_and_not_their_events(history):
+    once = history.table.head(500).drop(columns="licence")
+    events = pd.concat([once.assign(measured_depth_m=once["measured_depth_m"] + n) for n in range(4)])
+    single, several = (train(read_wells(table), QUICK) for table in (once, events))
+    assert several.card.wells == sum(tier.wells for tier in several.card.tiers) == 500
+    assert several.card.serious == single.card.serious
+    widths = [each.card.auc.high - each.card.auc.low for each in (single, several)]
+    errors = [each.calibration.standard_error(np.array([0.5]))[0] for each in (single, several)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.15) and errors[1] == pytest.approx(errors[0], rel=0.25)

@@ -17,8 +17,9 @@ from leakcore.wells.cross_validation import PreparedFold, fit_voters, prepare_fo
 from leakcore.wells.ensemble import Vote
 from leakcore.wells.preprocessing import Realizations
 from leakcore.wells.resampling import resample
+from leakcore.wells.skill import auc_gain, mean_auc
 from leakcore.wells.splits import TrainingSet, folds, split
-from leakcore.wells.studies.measures import SETS, RatesTable, auc_gain, confusion, mean_auc, roc
+from leakcore.wells.studies.measures import SETS, RatesTable, confusion, roc
 
 DUMMY, SVM, NETWORK, SOFT_VOTE = "dummy", "svm", "neural_network", "soft_vote"
 CLASSIFIERS = {

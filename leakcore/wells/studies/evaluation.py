@@ -14,6 +14,7 @@ from leakcore.progress import Progress, portion, silent
 from leakcore.store.serialization import from_plain, to_plain
 from leakcore.tables.reading import Reading
 from leakcore.wells.classifiers import MEMBERS, TrainSettings
+from leakcore.wells.skill import Skill
 from leakcore.wells.splits import split
 from leakcore.wells.studies.classifiers import Choices, ClassifierStudy, compare_choices, compare_classifiers
 from leakcore.wells.studies.importance import Importance, study_importance
@@ -21,7 +22,6 @@ from leakcore.wells.studies.imputation import ImputationStudy, study_imputation
 from leakcore.wells.studies.measures import STORED_COUNTS, Reliability, SplitStudy, study_split
 from leakcore.wells.studies.resampling import Sweep, compare_dropping, sweep_ratios
 from leakcore.wells.studies.validation import (
-    Skill,
     Transfer,
     Validation,
     validate,
@@ -82,9 +82,9 @@ class Evaluation:
     def findings(self) -> list[Finding]:
         """What an analyst should know before trusting the model, most important first."""
         return [
+            *on_transfer(self.forward, "On later tests", self.validation.skill),
             *on_skill(self.validation.skill),
             *on_transfer(self.by_region, "In a region it has not seen", self.validation.skill),
-            *on_transfer(self.forward, "On later tests", self.validation.skill),
             on_reliability(self.validation.reliability),
             *on_choices(self.choices, self.ratio, self._better_ratio()),
         ]

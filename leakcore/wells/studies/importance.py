@@ -13,8 +13,8 @@ from leakcore.wells.classifiers import estimator
 from leakcore.wells.cross_validation import PreparedFold, fit_voters, prepare_folds
 from leakcore.wells.ensemble import Vote
 from leakcore.wells.preprocessing import Preparation, Realizations, to_levels
-from leakcore.wells.splits import TrainingSet, folds
-from leakcore.wells.studies.measures import at_most, auc_gain
+from leakcore.wells.skill import auc_gain
+from leakcore.wells.splits import TrainingSet, at_most, folds
 
 FORESTS, PERMUTATIONS = 100, 5
 _TREES, _MOST_FOREST_WELLS = 20, 10_000

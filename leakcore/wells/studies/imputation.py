@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from leakcore.randomness import stream
+from leakcore.wells.ages import years_since
 from leakcore.wells.features import NEVER_ABANDONED
 from leakcore.wells.preprocessing import Preparation
 from leakcore.wells.splits import TrainingSet
@@ -71,11 +72,15 @@ def study_imputation(wells: TrainingSet, seed: int = 0) -> ImputationStudy:
     """
     preparation = Preparation.fit(wells)
     realized = preparation.realize_training(wells, seed)
-    names = [*(feature.label for feature in wells.features), LABEL]
-    after = pd.DataFrame(np.column_stack([realized.inputs(), wells.serious]), columns=names)
-    before = after.mask(np.pad(realized.gaps, ((0, 0), (0, 1))))
+    records = [feature for feature in wells.features if not feature.blank_of]
+    names = [*(feature.label for feature in records), LABEL]
+    after = pd.DataFrame(
+        np.column_stack([realized.inputs()[:, : len(records)], wells.serious]), columns=names
+    )
+    before = after.mask(np.pad(realized.gaps[:, : len(records)], ((0, 0), (0, 1))))
     recorded, filled = _measurements(wells, preparation, seed)
-    titles = {f.name: f"{f.label} ({f.unit})" if f.unit else f.label for f in wells.features}
+    units = {f.name: "years" if f.counted_to else f.unit for f in records}
+    titles = {f.name: f"{f.label} ({units[f.name]})" if f.unit else f.label for f in records}
     imputed = recorded.isna() & filled.notna()
     counts = imputed.sum().sort_values(ascending=False, kind="stable")
     gappy = [name for name, count in counts.items() if count]
@@ -105,7 +110,10 @@ def _measurements(
     names = [feature.name for feature in wells.features]
     never = {name: value for name, value in NEVER_ABANDONED.items() if not isinstance(value, str)}
     before, after = (pd.DataFrame(table, columns=names).replace(never, np.nan) for table in (values, filled))
-    numeric = [feature.name for feature in wells.features if not feature.categorical]
+    for feature in wells.features:
+        for table in (before, after) if feature.counted_to else ():
+            table[feature.name] = years_since(table[feature.name], counted_to=feature.counted_to)
+    numeric = [feature.name for feature in wells.features if not (feature.categorical or feature.context)]
     kept = [name for name in numeric if before[name].nunique() >= _FEWEST_VALUES]
     return before[kept], after[kept]
 

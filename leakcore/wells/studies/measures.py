@@ -7,14 +7,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from leakcore.metrics import Estimate, clustered_auc, placements, wilson
+from leakcore.metrics import Estimate, wilson
 from leakcore.randomness import stream
 from leakcore.store.serialization import columns_stored_as
-from leakcore.wells.calibration import Calibration
-from leakcore.wells.splits import Fold, TrainingSet, split, stratified_group_split
-
-Runs = Sequence[np.ndarray]
-"""Scores of the same wells, once for each repeat of an experiment."""
+from leakcore.wells.calibration import Calibration, mean_votes
+from leakcore.wells.skill import Runs
+from leakcore.wells.splits import Fold, TrainingSet, split
 
 STORED_COUNTS = columns_stored_as(tp="found", fn="missed", fp="false_alarms", tn="cleared")
 RatesTable = Annotated[pd.DataFrame, STORED_COUNTS]
@@ -59,26 +57,6 @@ def roc(serious: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.interp(FALSE_ALARMS, *roc_curve(serious, scores)[:2])
 
 
-def mean_auc(wells: TrainingSet, runs: Runs) -> Estimate:
-    """The mean AUC of the runs, with a 95% interval."""
-    estimate = clustered_auc(wells.serious, _placements(wells, runs), wells.groups)
-    return Estimate(estimate.value, max(estimate.low, 0.0), min(estimate.high, 1.0))
-
-
-def auc_gain(wells: TrainingSet, runs: Runs, baseline: Runs, comparisons: int = 1) -> Estimate:
-    """The AUC of `runs` less the baseline's on the same wells.
-
-    The best of many looks better than it is. So the interval of one among several `comparisons` is widened
-    (Bonferroni) until all of them hold together 95% of the time.
-    """
-    gain = _placements(wells, runs) - _placements(wells, baseline)
-    return clustered_auc(wells.serious, gain, wells.groups, comparisons)
-
-
-def _placements(wells: TrainingSet, runs: Runs) -> np.ndarray:
-    return np.sum([placements(wells.serious, scores) for scores in runs], axis=0) / len(runs)
-
-
 def gains(wells: TrainingSet, runs: Runs, seed: int = 0) -> pd.DataFrame:
     """The share of serious wells found by visiting each share in `VISITED`, highest score first.
 
@@ -106,8 +84,8 @@ def random_gains(wells: TrainingSet) -> pd.DataFrame:
     """The same for wells picked at random, with the range that 95% of such picks fall in."""
     from scipy.stats import hypergeom
 
-    serious = int(wells.serious.sum())
-    low, high = hypergeom.interval(0.95, len(wells), serious, np.round(VISITED * len(wells)))
+    count, serious = wells.count(), wells.count(wells.serious)
+    low, high = hypergeom.interval(0.95, count, serious, np.round(VISITED * count))
     return pd.DataFrame({"value": VISITED, "low": low / serious, "high": high / serious}, index=VISITED)
 
 
@@ -130,14 +108,14 @@ class Reliability:
         return float((self.bins["calibrated"] - self.bins["observed"]).abs().mean())
 
 
-def reliability(wells: TrainingSet, balanced: np.ndarray, folds: Sequence[Fold]) -> Reliability:
+def reliability(wells: TrainingSet, votes: np.ndarray, folds: Sequence[Fold]) -> Reliability:
     """Judge out-of-fold predictions. Each fold is calibrated on the others, never on its own labels.
 
     Intervals count the rows of one well as one observation.
     """
-    serious, calibrated = wells.serious, np.empty(len(wells))
+    serious, balanced, calibrated = wells.serious, mean_votes(votes), np.empty(len(wells))
     for train, test in folds:
-        calibrated[test] = Calibration.fit(balanced[train], serious[train])(balanced[test])
+        calibrated[test] = Calibration.fit(votes[train], serious[train], wells.weights[train])(votes[test])
     rows = pd.DataFrame({"calibrated": calibrated, "balanced": balanced, "observed": serious})
     count = 10 if len(wells) >= _MANY_WELLS else 5
     places = pd.qcut(rows["calibrated"].rank(method="first"), count, labels=False)
@@ -169,19 +147,13 @@ def study_split(wells: TrainingSet, seed: int = 0) -> SplitStudy:
     300
     """
     parts = dict(zip(SETS, split(wells, seed), strict=True))
-    counts = [{"wells": len(rows), "serious": int(wells.serious[rows].sum())} for rows in parts.values()]
+    counts = [
+        {"wells": part.count(), "serious": part.count(part.serious)}
+        for part in map(wells.take, parts.values())
+    ]
     places = wells.table[["latitude", "longitude"]].round(4).assign(serious=wells.serious, set="")
     for name, rows in parts.items():
         places.iloc[rows, -1] = name
     places = places.dropna()
     shown = places.sample(min(len(places), _MOST_MAPPED), random_state=stream(seed, "map"))
     return SplitStudy(pd.DataFrame(counts, index=list(SETS)), shown.reset_index(drop=True))
-
-
-def at_most(wells: TrainingSet, rows: int, seed: int) -> TrainingSet:
-    """All the wells, or a stratified sample of about this many rows if they are more."""
-    if len(wells) <= rows:
-        return wells
-    share = rows / len(wells)
-    parts = stratified_group_split(wells, (share, 1 - share), stream(seed, "sample"))
-    return wells.take(np.flatnonzero(parts == 0))

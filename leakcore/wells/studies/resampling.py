@@ -12,12 +12,13 @@ from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import stream, subseed
 from leakcore.wells.calibration import Calibration
 from leakcore.wells.classifiers import estimator
-from leakcore.wells.cross_validation import PreparedFold, out_of_fold, prepare_folds
+from leakcore.wells.cross_validation import PreparedFold, in_row_order, out_of_fold, prepare_folds
 from leakcore.wells.preprocessing import Preparation
 from leakcore.wells.resampling import resample
-from leakcore.wells.splits import FOLDS, TrainingSet, folds
+from leakcore.wells.skill import mean_auc
+from leakcore.wells.splits import FOLDS, TrainingSet, at_most, folds
 from leakcore.wells.studies.classifiers import SOFT_VOTE, fit_classifier
-from leakcore.wells.studies.measures import RatesTable, at_most, confusion, mean_auc
+from leakcore.wells.studies.measures import RatesTable, confusion
 
 RATIOS = np.linspace(0.25, 1.95, 22).round(2)
 SWEEP_TREES = 10
@@ -129,7 +130,7 @@ def compare_dropping(
 
     dropping = portion(progress, 0.3, 0.65)
     by_fold = map_in_threads(drop_gappiest, prepared, dropping, "Dropping the gappiest rows")
-    papers = np.concatenate(by_fold)[np.argsort(np.concatenate([fold.test_rows for fold in prepared]))]
+    papers = in_row_order(prepared, by_fold)
     rows = {}
     at_random = out_of_fold(prepared, members, ratio, portion(progress, 0.65, 1))
     for rule, scores in zip(RULES, (at_random, papers), strict=True):

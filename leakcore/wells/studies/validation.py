@@ -10,46 +10,30 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from leakcore.metrics import Estimate
 from leakcore.progress import Progress, portion, silent
 from leakcore.randomness import subseed
-from leakcore.wells.cross_validation import cross_validate
-from leakcore.wells.model import TierRate, tier_rates
-from leakcore.wells.splits import FOLDS, Fold, TrainingSet, folds
+from leakcore.wells.calibration import mean_votes
+from leakcore.wells.card import TierRate, tier_rates
+from leakcore.wells.cross_validation import cross_validate, fold_votes, in_row_order, prepare_folds
+from leakcore.wells.skill import Skill
+from leakcore.wells.splits import (
+    FEWEST_HELD_OUT,
+    FOLDS,
+    Fold,
+    TrainingSet,
+    folds,
+    forward_fold,
+    has_both_classes,
+)
 from leakcore.wells.studies.measures import (
     Reliability,
-    Runs,
-    auc_gain,
     confusion,
     gains,
-    mean_auc,
     random_gains,
     reliability,
 )
 
 _REPEATS, _MANY_WELLS = 4, 5000
-
-_FEWEST_OF_A_CLASS = 10
-_EARLIER_SHARE = 0.7
-
-
-@dataclass(frozen=True)
-class Skill:
-    """The model's AUC on some wells, that of their age alone, and how far the model is `over_age`."""
-
-    wells: int
-    serious: int
-    auc: Estimate
-    age_auc: Estimate | None
-    over_age: Estimate | None
-
-    @classmethod
-    def of(cls, wells: TrainingSet, runs: Runs) -> "Skill":
-        """Judge held-out predictions for `wells`."""
-        counts, ages = (len(wells), int(wells.serious.sum())), wells.ages
-        if ages is None or np.isnan(ages).any():
-            return cls(*counts, mean_auc(wells, runs), None, None)
-        return cls(*counts, mean_auc(wells, runs), mean_auc(wells, [ages]), auc_gain(wells, runs, [ages]))
 
 
 @dataclass(frozen=True)
@@ -98,10 +82,12 @@ def validate(
     """
     repeats = _REPEATS if len(wells) < _MANY_WELLS else 1
     seeds = [seed, *(subseed(seed, "repeat", number) for number in range(1, repeats))]
-    runs = []
+    votes = []
     for n, own in enumerate(seeds):
         bar = portion(progress, n / repeats, (n + 1) / repeats)
-        runs.append(cross_validate(wells, folds(wells, own), members, ratio, own, bar))
+        prepared = prepare_folds(wells, folds(wells, own), own, portion(bar, 0, 0.25))
+        votes.append(in_row_order(prepared, fold_votes(prepared, members, ratio, portion(bar, 0.25, 1))))
+    runs = [mean_votes(each) for each in votes]
     rates = confusion(np.tile(wells.serious, repeats), np.concatenate(runs) > 0.5)
     skill, ages = Skill.of(wells, runs), wells.ages
     return Validation(
@@ -112,8 +98,8 @@ def validate(
         gains(wells, runs, seed),
         None if ages is None or skill.age_auc is None else gains(wells, [ages], seed),
         random_gains(wells),
-        tier_rates(runs[0], wells.serious),
-        reliability(wells, runs[0], folds(wells, seed)),
+        tier_rates(runs[0], wells),
+        reliability(wells, votes[0], folds(wells, seed)),
     )
 
 
@@ -163,7 +149,7 @@ def validate_by_region(
     >>> validate_by_region(tested, ["logistic"], 1.0).skill.wells
     300
     """
-    if len(wells.table[["latitude", "longitude"]].dropna().drop_duplicates()) < 2 * _FEWEST_OF_A_CLASS:
+    if len(wells.table[["latitude", "longitude"]].dropna().drop_duplicates()) < 2 * FEWEST_HELD_OUT:
         return Transfer(None, "Too few of the wells have a location of their own.")
     numbers = regions(wells)
     blocks = np.unique(numbers[numbers >= 0])
@@ -196,14 +182,9 @@ def validate_forward(
     >>> validate_forward(tested, None, ["logistic"], 1.0).method
     'The file has no test dates, or only one.'
     """
-    if dates is None or dates[wells.table.index].nunique() < 2:
+    if (division := forward_fold(wells, dates)) is None:
         return Transfer(None, "The file has no test dates, or only one.")
-    dates = dates[wells.table.index]
-    first = dates.groupby(wells.groups).transform("min")
-    cutoff = dates[dates < dates.max()].max()
-    cutoff = min(cutoff, first.quantile(_EARLIER_SHARE, interpolation="lower"))
-    earlier, later = np.flatnonzero(dates <= cutoff), np.flatnonzero(first > cutoff)
-    day = f"{cutoff:%Y-%m-%d}"
+    (earlier, later), day = division
     method = (
         f"The {len(earlier):,} tests up to {day} predict the wells first tested later. "
         "Properties are as the file gives them, not as they stood on that day."
@@ -223,10 +204,7 @@ def _transfer(
     progress: Progress,
 ) -> Transfer:
     test = np.sort(np.concatenate([rows for _, rows in parts]))
-    for rows in (test, *(train for train, _ in parts)):
-        groups, serious = wells.groups[rows], wells.serious[rows]
-        if min(len(np.unique(groups[side])) for side in (serious, ~serious)) < _FEWEST_OF_A_CLASS:
-            reason = f"{where} leaves fewer than {_FEWEST_OF_A_CLASS} wells of a class on one side."
-            return Transfer(None, reason)
+    if not all(has_both_classes(wells, rows) for rows in (test, *(train for train, _ in parts))):
+        return Transfer(None, f"{where} leaves fewer than {FEWEST_HELD_OUT} wells of a class on one side.")
     scores = cross_validate(wells, parts, members, ratio, seed, progress)
     return Transfer(Skill.of(wells.take(test), [scores]), method)

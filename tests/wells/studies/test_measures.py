@@ -5,18 +5,16 @@ from hypothesis import strategies as st
 from scipy.special import expit, ndtr
 from sklearn import metrics
 
-from leakcore.metrics import auc_estimate
-from leakcore.wells.splits import folds
+from leakcore.metrics import placements
+from leakcore.wells.skill import auc_gain, mean_auc
+from leakcore.wells.splits import at_most, folds
 from leakcore.wells.studies import study_split
 from leakcore.wells.studies.evaluation import on_reliability
 from leakcore.wells.studies.measures import (
     FALSE_ALARMS,
     VISITED,
-    at_most,
-    auc_gain,
     confusion,
     gains,
-    mean_auc,
     random_gains,
     reliability,
     roc,
@@ -45,13 +43,12 @@ def test_the_area_under_the_curve_is_the_auc():
     assert area == pytest.approx(metrics.roc_auc_score(wells.serious, scores), abs=0.002)
 
 
-def test_one_run_gives_the_cards_interval():
+def test_one_run_gives_delongs_interval():
     wells = planted(500)
     scores = wells.table["depth"].to_numpy()
-    # The card rounds the normal quantile to 1.96.
-    assert vars(mean_auc(wells, [scores])) == pytest.approx(
-        vars(auc_estimate(wells.serious, scores)), abs=1e-5
-    )
+    placed, found = placements(wells.serious, scores), mean_auc(wells, [scores])
+    variance = sum(placed[side].var(ddof=1) / side.sum() for side in (wells.serious, ~wells.serious))
+    assert found.high - found.value == pytest.approx(1.96 * np.sqrt(variance), abs=1e-5)
 
 
 def test_repeating_a_wells_row_does_not_narrow_the_interval():
