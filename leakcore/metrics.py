@@ -43,6 +43,15 @@ class Estimate:
         return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
 
 
+def signed(difference: Estimate) -> str:
+    """A difference with its interval.
+
+    >>> signed(Estimate(0.012, -0.02, 0.044))
+    '+0.012 (-0.020 to +0.044)'
+    """
+    return f"{difference.value:+.3f} ({difference.low:+.3f} to {difference.high:+.3f})"
+
+
 def auc(labels: np.ndarray, scores: np.ndarray) -> float:
     """The chance that a positive row scores above a negative one; ties count half.
 

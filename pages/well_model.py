@@ -21,7 +21,9 @@ CARD, RETRAINING = "Model card", "well_model.retrain"
 
 
 def start_retraining(saved: SavedRecord, settings: TrainSettings) -> None:
-    jobs.start(RETRAINING, "Retraining", partial(retrain, workspace(), saved, settings))
+    jobs.start(
+        RETRAINING, "Retraining", partial(retrain, workspace(), saved, settings), file=saved.input_name
+    )
     st.rerun()
 
 
@@ -62,7 +64,7 @@ def study_button(saved: SavedRecord, studies: Evaluation | None, job: str) -> No
     elif st.button(
         "Run the studies", type="primary", icon=":material/play_arrow:", disabled=jobs.running(job)
     ):
-        jobs.start(job, "Studies", partial(study_and_save, saved))
+        jobs.start(job, "Studies", partial(study_and_save, saved), file=saved.input_name)
         st.rerun()
 
 
@@ -104,7 +106,7 @@ if run:
     offer_ranking(run, model)
 
 studies = None
-if saved and saved.has_inputs:
+if saved and saved.has_inputs and card.repeatable:
     job = f"well_model.studies.{saved.id}"
     jobs.watch(job)
     with text.reported():
@@ -117,7 +119,7 @@ if saved and studies:
     show_studies(saved, card, studies)
 else:
     show_blocks(card_blocks(card), "well_model.card")
-    if saved and saved.has_inputs:
+    if saved and saved.has_inputs and card.repeatable:
         text.info(
             "The studies test this model against age, by region and forward in time, and compare it with "
             "other classifiers and ratios. They take from under a minute to a few minutes, and you can "
@@ -125,7 +127,7 @@ else:
         )
     else:
         text.info(
-            "Studies and retraining need the tested wells themselves, and this model was saved without them."
+            "Studies and retraining need the wells of a whole test history, and this model has none with it."
         )
         st.page_link(
             "pages/upload.py", label="Train a model on your own tested wells", icon=":material/upload_file:"

@@ -19,7 +19,7 @@ from leakcore.wells.reading.fields import LICENCE, NO_LEAK, UWI, WELL_ID
 from leakcore.wells.reading.identifiers import licence_keys
 from leakcore.wells.reading.labels import LABEL_TYPE
 from leakcore.wells.reading.reports import ReadingWithTests
-from leakcore.wells.splits import _NAMELESS
+from leakcore.wells.splits import NAMELESS
 
 TESTS = "tests"
 
@@ -126,7 +126,7 @@ def _by_licence(register: Register, reading: Reading) -> Reading:
 def _identified(reading: Reading) -> tuple[pd.DataFrame, list[str]]:
     """The stored table of a file's wells, and what to say of the rows that it leaves out."""
     data = reading.data.reset_index(drop=True)
-    names = data.loc[~data[KEY].str.match(_NAMELESS), [KEY, "well_id"]]
+    names = data.loc[~data[KEY].str.match(NAMELESS), [KEY, "well_id"]]
     rows = names.sort_values([KEY, "well_id"], kind="stable").drop_duplicates(KEY).index
     notes = []
     if nameless := len(data) - len(names):
@@ -139,7 +139,7 @@ def _identified(reading: Reading) -> tuple[pd.DataFrame, list[str]]:
 
 def _tests(reading: Reading) -> pd.DataFrame:
     tests = tests_of(reading)
-    return tests[~tests[KEY].str.match(_NAMELESS)].reset_index(drop=True)
+    return tests[~tests[KEY].str.match(NAMELESS)].reset_index(drop=True)
 
 
 def with_register_labels(register: Register, reading: Reading, inputs: Inputs | None = None) -> Reading:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.metrics import Estimate
+from leakcore.metrics import Estimate, signed
 from leakcore.progress import Progress, silent
 from leakcore.tables.reading import Reading
 from leakcore.wells.classifiers import TrainSettings, estimator
@@ -44,8 +44,7 @@ class Offer:
     def __str__(self) -> str:
         if self.gain is None:
             return f'"{self.column}": cannot be used. {self.remark}'
-        gain = f"{self.gain.value:+.3f} ({self.gain.low:+.3f} to {self.gain.high:+.3f})"
-        return f'"{self.column}": {gain}. {self.remark}'.rstrip()
+        return f'"{self.column}": {signed(self.gain)}. {self.remark}'.rstrip()
 
 
 def offer_columns(

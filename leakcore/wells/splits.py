@@ -30,7 +30,7 @@ _MOST_UNTESTED = 20_000
 
 _MOST_ROWS = 10
 """A licence or a record that more rows share says nothing about which well they are."""
-_NAMELESS = r"ROW \d+ OF FILE "
+NAMELESS = r"ROW \d+ OF FILE "
 
 
 @dataclass(frozen=True)
@@ -223,7 +223,7 @@ def sort_wells(data: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     data = data.loc[table.index]
     record = pd.util.hash_pandas_object(table.drop(columns="well_key"), index=False)
     rows = data[["well_key", "well_id"]].astype("str")
-    rows = rows.mask(rows["well_key"].str.match(_NAMELESS), axis=0)
+    rows = rows.mask(rows["well_key"].str.match(NAMELESS), axis=0)
     rows["record"], rows["minus_severity"] = record, -data["label"].cat.codes
     rows["date"] = data.get("test_date")
     rows = rows.sort_values(list(rows))

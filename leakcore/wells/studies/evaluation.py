@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
-from leakcore.metrics import Estimate
+from leakcore.metrics import signed
 from leakcore.progress import Progress, portion, silent
 from leakcore.store.serialization import from_plain, to_plain
 from leakcore.tables.reading import Reading
@@ -161,15 +161,6 @@ def load_evaluation(data: bytes) -> Evaluation:
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise LeakcoreError("The saved studies are damaged. Run them again.") from error
     raise LeakcoreError("The studies were saved by a newer leakcore. Upgrade it, or run them again.")
-
-
-def signed(difference: Estimate) -> str:
-    """A difference with its interval.
-
-    >>> signed(Estimate(0.012, -0.02, 0.044))
-    '+0.012 (-0.020 to +0.044)'
-    """
-    return f"{difference.value:+.3f} ({difference.low:+.3f} to {difference.high:+.3f})"
 
 
 def named(members: Sequence[str]) -> str:

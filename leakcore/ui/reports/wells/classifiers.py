@@ -5,6 +5,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
+from leakcore.metrics import signed
 from leakcore.ui.figures.style import BLUE, CATEGORICAL, CRIMSON, GREY, SKY, diagonal, faded, panels, whiskers
 from leakcore.ui.reports import Block, Chart, Note, Table
 from leakcore.wells.studies.classifiers import (
@@ -16,7 +17,7 @@ from leakcore.wells.studies.classifiers import (
     Choices,
     ClassifierStudy,
 )
-from leakcore.wells.studies.evaluation import Evaluation, named, signed
+from leakcore.wells.studies.evaluation import Evaluation, named
 from leakcore.wells.studies.importance import FORESTS, Importance
 from leakcore.wells.studies.measures import FALSE_ALARMS, RATES, SETS
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from leakcore.metrics import Estimate, percent
+from leakcore.metrics import Estimate, percent, signed
 from leakcore.ui.figures.style import BLUE, GREY, ORANGE, band, diagonal, faded, panels, whiskers
 from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Table
 from leakcore.wells.calibration import (
@@ -19,7 +19,7 @@ from leakcore.wells.calibration import (
 )
 from leakcore.wells.model import Card, TierRate
 from leakcore.wells.splits import IF_IT_LEAKS
-from leakcore.wells.studies.evaluation import Evaluation, named, signed
+from leakcore.wells.studies.evaluation import Evaluation, named
 from leakcore.wells.studies.measures import Reliability
 from leakcore.wells.studies.validation import Transfer, Validation
 
@@ -35,13 +35,18 @@ _TIER_RANGES = {
 def card_blocks(card: Card) -> list[Block]:
     """What every model can show, with or without studies."""
     ratio = Fact("Resampling ratio", f"{card.ratio:.2f}", named(card.settings.members))
-    facts = Facts([*_auc_facts(card.auc, card.age_auc), _wells_fact(card.wells, card.serious), ratio])
-    doubtful = card.auc.low <= 0.5 or (card.age_auc is not None and card.auc.value <= card.age_auc.value)
+    headline, age_auc = card.headline
+    aucs = _auc_facts(headline, age_auc, "later tests" if card.forward else "held-out wells")
+    facts = Facts([*aucs, _wells_fact(card.wells, card.serious), ratio])
+    doubtful = headline.low <= 0.5 or (age_auc is not None and headline.value <= age_auc.value)
     source = f'Trained on {card.source}. It gives the probability of "{card.meaning}".'
+    if card.uses:
+        source += f" Beside the wells' properties, it uses: {'; '.join(card.uses)}."
     auc = "AUC is the chance that a serious well ranks above one that is not."
     return [
         facts,
         Note(f"{card.skill()} {auc} {source}", "warning" if doubtful else "plain"),
+        *([Note(str(card.update), "plain")] if card.update else []),
         *(Note(caution, "warning") for caution in (*card.unused, *card.cautions())),
         _tier_table(card.tiers, card.meaning),
     ]
@@ -55,7 +60,11 @@ def finding_blocks(evaluation: Evaluation) -> list[Block]:
         f"{validation.sensitivity:.2f} / {validation.specificity:.2f}",
         "Serious wells flagged / others cleared, at 0.5",
     )
-    aucs = _auc_facts(skill.auc, skill.age_auc, validation.repeats)
+    if later := evaluation.forward.skill:
+        aucs = _auc_facts(later.auc, later.age_auc, "later tests")
+    else:
+        runs = f", mean of {validation.repeats} runs" if validation.repeats > 1 else ""
+        aucs = _auc_facts(skill.auc, skill.age_auc, f"held-out wells{runs}")
     verdict, *others = (Note(finding.text, finding.tone) for finding in evaluation.findings())
     return [
         Facts([*aucs, _wells_fact(skill.wells, skill.serious), rates]),
@@ -81,9 +90,9 @@ def validation_blocks(evaluation: Evaluation) -> list[Block]:
         "together.",
     )
     trials = {
+        "Forward in time": evaluation.forward,
         "Random folds": random,
         "Spatial blocks": evaluation.by_region,
-        "Forward in time": evaluation.forward,
     }
     briers = [
         Fact("Brier score", f"{reliability.brier:.4f}", "Of calibrated probabilities; lower is better"),
@@ -110,7 +119,7 @@ def validation_blocks(evaluation: Evaluation) -> list[Block]:
     ]
 
 
-def _auc_facts(auc: Estimate, age_auc: Estimate | None, repeats: int = 1) -> list[Fact]:
+def _auc_facts(auc: Estimate, age_auc: Estimate | None, judged_on: str) -> list[Fact]:
     """The model's AUC, and the baseline that it must beat."""
 
     def fact(label: str, estimate: Estimate | None) -> Fact:
@@ -120,8 +129,7 @@ def _auc_facts(auc: Estimate, age_auc: Estimate | None, repeats: int = 1) -> lis
             label, f"{estimate.value:.2f}", f"{estimate.low:.2f} to {estimate.high:.2f}; chance is 0.50"
         )
 
-    over = f", mean of {repeats} runs" if repeats > 1 else ""
-    return [fact(f"AUC on held-out wells{over}", auc), fact("AUC of age alone", age_auc)]
+    return [fact(f"AUC on {judged_on}", auc), fact("AUC of age alone", age_auc)]
 
 
 def _wells_fact(wells: int, serious: int) -> Fact:
