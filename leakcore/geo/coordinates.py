@@ -16,7 +16,7 @@ from leakcore.tables.columns.declarations import Declarations
 from leakcore.tables.columns.fields import key, split_header, undecorated
 from leakcore.tables.columns.matching import mapped
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers, sampled_sizes
-from leakcore.tables.text import Text, is_missing, normalize_unicode, take_by_code, to_mask
+from leakcore.tables.text import Text, is_missing, keyword, normalize_unicode, take_by_code, to_mask
 
 COORDINATES = Declarations(Path(__file__).with_suffix(".toml"))
 COORDINATE_FIELDS = tuple(field for name, field in COORDINATES.fields.items() if "bottom" not in name)
@@ -205,8 +205,8 @@ class _Pair:
         if not (header := self.headers.get("datum")):
             COORDINATES.propose(cells, "datum")
             return {crs: everywhere} if crs else {}
-        texts, codes = cells.distinct(header)
-        found = np.array([_datum(text) or "" for text in texts.to_pylist()], object)
+        (texts, codes), words = cells.distinct(header), cells.words(header)
+        found = np.array([_datum(words.get(keyword(text), text)) or "" for text in texts.to_pylist()], object)
         unknown = take_by_code((found == "") & ~is_missing(texts), codes, False)
         cells.note(unknown, header, "not NAD27, NAD83 or WGS 84, so the place may be some hundred metres out")
         found[found == ""] = default = crs or _DATUMS["84"]
@@ -299,7 +299,7 @@ def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
 def _datum(text: str) -> str | None:
     """The CRS that a header or a cell names, as "LAT27" and "North American Datum of 1983" do."""
     found = re.search(r"(?<![\d:])(?:19)?(27|83|84)(?!\d)", text)
-    return _DATUMS[found[1]] if found else None
+    return _DATUMS[found[1]] if found else next((crs for crs in _DATUMS.values() if crs[-4:] in text), None)
 
 
 def _system(cells: Cells, crs: str) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from leakcore.geo.coordinates import COORDINATES
+from leakcore.geo.coordinates import COORDINATES, Places
 from leakcore.tables.columns.cells import Cells, Match, read_cells
 from leakcore.tables.columns.fields import key, words_of
 from leakcore.tables.columns.matching import (
@@ -37,14 +37,15 @@ from leakcore.wells.reading.fields import (
 from leakcore.wells.reading.identifiers import Identified, has_api_numbers, identify, name_wells
 from leakcore.wells.reading.labels import as_labels, read_outcomes, result_clues
 from leakcore.wells.reading.locations import OTHER_PLACES, PARTS, locate_wells
-from leakcore.wells.reading.properties import derive, read_property
+from leakcore.wells.reading.properties import abandoned_by_status, derive, read_property
 from leakcore.wells.reading.reports import add_labels, own_tests, read_tests, tests_of, with_tests
 
 __all__ = ["PLACE_NEEDS", "SCORING_NEEDS", "TRAINING_NEEDS", "read_tests", "read_wells", "tests_of"]
 
 _FIELDS = {field.name: field for field in WELL_FIELDS}
 _ALWAYS = ("well_id", "well_key", "latitude", "longitude", "location_source", "spud_date", "measured_depth_m")
-_READ_LATER = {"well_id", "uwi", "label", *(field.name for field in LOCATION_FIELDS)}
+_QUOTED_LATER = ("label", "test_date", "abandonment_date", "trajectory")
+_READ_APART = {"uwi", "label", *(field.name for field in LOCATION_FIELDS)}
 _NAMES = ("well_name", "licence", "licensee")
 _ALSO_OWN = ("uwi", "easting", "northing", "datum", "utm_zone", "land_description", *PARTS)
 _GROUPS = ("well_type", "county", "field", "pool")
@@ -94,19 +95,22 @@ def read_wells(
         hints = {"known": recogniser(REPORT_FIELDS), "profiles": PROFILES}
         reports = None if tests is None else cells.second(tests, "tests", **hints)
         matches = _match(cells)
-        own, columns = _own_headers(cells, matches), dict[str, Any]()
-        for name, match in matches.items():
-            if name not in _READ_LATER:
-                columns[name] = read_property(cells, match, _FIELDS[name])
-        derive(cells, matches, columns)
+        own = _own_headers(cells, matches)
+        columns: dict[str, Any] = {
+            n: read_property(cells, matches[n], _FIELDS[n]) for n in _NAMES if n in matches
+        }
         columns["well_id"], ids = name_wells(cells, matches, columns)
         _propose(cells, ids)
-        for name in columns.keys() & matches.keys() - {"test_date"}:
-            if matches[name].header not in own:
-                cells.release(matches[name].header)
         places, columns["location_source"] = locate_wells(cells, matches, ids)
         columns |= {"well_key": ids.keys, "latitude": places.latitude, "longitude": places.longitude}
-        _check_units(cells, matches, ids, columns)
+        columns |= abandoned_by_status(cells, matches)
+        doubted = _ask_about_units(cells, matches, ids, places)
+        for name, found in matches.items():
+            if name not in {*columns, *doubted, *_READ_APART}:
+                columns[name] = read_property(cells, found, _FIELDS[name])
+            if found.header not in own and name not in _QUOTED_LATER:
+                cells.release(found.header)
+        derive(cells, matches, columns)
         outcomes = pd.Categorical.from_codes(np.full(len(cells), -1, np.int8), [])
         if match := matches.get("label"):
             outcomes = read_outcomes(cells, match.header)
@@ -190,27 +194,26 @@ def _own_headers(cells: Cells, matches: dict[str, Match]) -> list[str]:
     return [header for header in cells.headers if header not in used]
 
 
-def _check_units(cells: Cells, matches: dict[str, Match], ids: Identified, columns: dict[str, Any]) -> None:
-    """Ask about metric units that were only assumed, if anything says that the file is from the US."""
-    doubted = [
-        m for m in matches.values() if m.assumed and m.unit in US_UNITS and (columns[m.field] > 0).any()
-    ]
+def _ask_about_units(cells: Cells, matches: dict[str, Match], ids: Identified, places: Places) -> list[str]:
+    """Ask about metric units that were only assumed, in what may be a US file. Returns their fields."""
+    assumed = [match for match in matches.values() if match.assumed and match.unit in US_UNITS]
+    doubted = [match for match in assumed if set(sampled_values(cells, match.header)) - {"0", "0.0"}]
     if not doubted or (cells.options.units and "units" not in cells.plan().found):
-        return
+        return []
     stated = {match.unit for match in matches.values() if not match.assumed}
     stated |= {unit.name for header in cells.headers if (unit := find_unit(stated_unit(cells, header)))}
-    north, east = columns["latitude"], columns["longitude"]
+    north, east = places.latitude, places.longitude
     in_us = ((north > 24) & (north < 49) & (east < -66) & (east > -125)) | ((north > 51) & (east < -141))
     if has_api_numbers(matches, ids):
         why = "its wells have API numbers"
     elif cells.options.units:
-        return
+        return []
     elif stated & set(US_UNITS.values()) and not stated & set(US_UNITS):
         why = "other columns are in US units"
     elif 2 * in_us.sum() > np.isfinite(north).sum() and not ids.is_uwi.any():
         why = "its wells may be in the US"
     else:
-        return
+        return []
     for match in doubted:
         header, us = match.header, US_UNITS[match.unit]
         choices = {
@@ -219,7 +222,7 @@ def _check_units(cells: Cells, matches: dict[str, Match], ids: Identified, colum
         }
         text = f'{cells.name} gives no unit for "{header}", and {why}. Is it in {us} or in {match.unit}?'
         cells.ask(text, choices, match.field, header=header)
-        columns[match.field] = np.full(len(cells), np.nan)
+    return [match.field for match in doubted]
 
 
 def _overview(data: pd.DataFrame) -> str:

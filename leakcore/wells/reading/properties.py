@@ -59,16 +59,22 @@ def months_before(dates: pd.Series) -> np.ndarray:
     return (np.datetime64(AGES_AT, "M") - dates.to_numpy().astype("datetime64[M]")) / np.timedelta64(1, "M")
 
 
+def abandoned_by_status(cells: Cells, matches: dict[str, Match]) -> dict[str, pd.Series]:
+    """The abandonment date, if the file has none and its profile says which status means it."""
+    rule = cells.profile.extra.get("abandoned") if cells.profile else None
+    if not rule or matches.keys() & {"abandonment_date", "months_since_abandonment"}:
+        return {}
+    status, dated = (headers_called(cells, rule[part]) for part in ("status", "date"))
+    if not (status and dated):
+        return {}
+    cells.notes.append(f'Where "{status[0]}" says abandoned, "{dated[0]}" is taken as the abandonment date.')
+    abandoned = to_series(cells.text(status[0])).str.fullmatch(rule["pattern"], case=False)
+    return {"abandonment_date": pd.Series(read_dates(cells, dated[0], "abandonment_date")).where(abandoned)}
+
+
 def derive(cells: Cells, matches: dict[str, Match], columns: dict[str, Any]) -> None:
     """Add the properties that follow from other columns."""
-    rule = cells.profile.extra.get("abandoned") if cells.profile else None
-    given = [headers_called(cells, rule[part]) for part in ("status", "date")] if rule else [[]]
-    if all(given) and not columns.keys() & {"abandonment_date", "months_since_abandonment"}:
-        (status, *_), (dated, *_) = given
-        abandoned = to_series(cells.text(status)).str.fullmatch(rule["pattern"], case=False)
-        columns["abandonment_date"] = pd.Series(read_dates(cells, dated, "abandonment_date")).where(abandoned)
-        cells.notes.append(f'Where "{status}" says abandoned, "{dated}" is taken as the abandonment date.')
-    elif _AGES.keys() <= columns.keys():
+    if _AGES.keys() <= matches.keys():
         early = (columns["abandonment_date"] < columns["spud_date"]).to_numpy()
         cells.note(early, matches["abandonment_date"].header, "before the spud date, but kept")
     for date, age in _AGES.items():
