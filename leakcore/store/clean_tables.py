@@ -16,7 +16,7 @@ from leakcore.store.serialization import from_plain
 from leakcore.tables.reading import ColumnPlan, Reading, ReadOptions, ReadPlan
 
 OWN, POSITION = "own:", "__position__"
-_ROW_GROUP = 4_096
+_ROW_GROUP = 16_384
 
 
 def own_columns(reading: Reading) -> pd.DataFrame:
@@ -90,7 +90,8 @@ def in_seconds(table: pd.DataFrame) -> pd.DataFrame:
 
 def grouped_parquet(table: pd.DataFrame) -> bytes:
     """Parquet in small row groups, so that `rows_with` reads little."""
-    return table.to_parquet(index=False, compression="zstd", row_group_size=_ROW_GROUP)
+    repeating = list(table.select_dtypes("category"))
+    return table.to_parquet(index=False, compression="zstd", row_group_size=_ROW_GROUP, use_dictionary=repeating)
 
 
 def rows_with(path: Path, column: str, value: Any) -> pd.DataFrame:

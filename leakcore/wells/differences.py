@@ -5,7 +5,7 @@ Both are stored tables (see `store.clean_tables`) with one row for each `well_ke
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -75,7 +75,7 @@ def _precision(wells: pd.DataFrame) -> np.ndarray:
     return np.where(wells["latitude"].isna(), 0, np.where(approximate, 1, 2))
 
 
-def _end_to_end(first: pd.Series, second: pd.Series) -> pd.api.extensions.ExtensionArray:
+def _end_to_end(first: pd.Series, second: pd.Series) -> Any:
     if first.dtype == "category" and second.dtype == "category":
         parts = [
             each.cat.set_categories(each.cat.categories.astype("str"), rename=True)
@@ -170,7 +170,11 @@ class Differences:
                 yield name, self._kept[differs]
 
     def _differs(self, name: str) -> np.ndarray:
-        before, after = _alike(*self._pair(name, self._kept))
+        before, after = self._pair(name, self._kept)
+        if before.dtype == "category" and after.dtype == "category":
+            codes = _end_to_end(before, after).codes
+            return codes[: len(before)] != codes[len(before) :]
+        before, after = _alike(before, after)
         if after.dtype.kind == "f":
             numbers = (each.to_numpy(float, na_value=np.nan) for each in (before, after))
             return ~np.isclose(*numbers, rtol=_SAME_WITHIN, atol=0, equal_nan=True)

@@ -163,14 +163,14 @@ def test_dry_visits_do_not_join_a_file_that_lists_only_leaks(register):
 
 @pytest.mark.slow
 def test_the_register_ranks_as_the_file_does_and_finds_any_well(register):
-    reading = synthetic_wells(9000, tested=False).reading()
+    reading = synthetic_wells(17_000, tested=False).reading()
     add_wells(register, reading)
     columns = ["well_id", "balanced_probability", "reasons"]
     ours, theirs = (
         score(each, realizations=5)[columns].to_csv(index=False) for each in (as_reading(register), reading)
     )
     assert ours == theirs
-    for key in inventory(register, [])["well_key"][[0, 4095, 4096, 8999]]:
+    for key in inventory(register, [])["well_key"][[0, 16_383, 16_384, 16_999]]:
         assert well(register, key)["well_key"] == key
 
 
