@@ -2,14 +2,12 @@
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from leakcore import ASSETS, HOME
 from leakcore.errors import LeakcoreError
-from leakcore.ui.figures.map_layers import OUTLINES
 from leakcore.ui.map import viewport
+from leakcore.ui.map.routes import ROUTES
 from leakcore.ui.widgets import jobs, text
 from leakcore.workflows.jobs import UNEXPECTED
 
@@ -62,5 +60,4 @@ def uncompressed(inner: ASGIApp) -> ASGIApp:
     return serve
 
 
-outlines = Mount(f"/{OUTLINES}", StaticFiles(directory=ASSETS / OUTLINES))
-app = st.App(main, routes=[outlines], middleware=[Middleware(uncompressed)], on_script_error=explain)
+app = st.App(main, routes=ROUTES, middleware=[Middleware(uncompressed)], on_script_error=explain)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from leakcore import __version__
+from leakcore.campaign.plan_records import reserved
 from leakcore.campaign.retraining import compare_runs
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, portion, silent
@@ -191,7 +192,7 @@ def exported(register: Register, name: str, keep: Filter | None = None) -> pd.Da
     [['A', 'serious']]
     """
     if name == "wells":
-        table = inventory.with_states(register)
+        table = inventory.with_states(register, reserved(register))
     elif name == "tests":
         table = _beside(
             history.tests(register), inventory.inventory(register, _PLACE, retired=True)[[KEY, *_PLACE]]

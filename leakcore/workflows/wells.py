@@ -4,6 +4,7 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
+from leakcore.campaign.plan_records import reserved
 from leakcore.campaign.records import training_origin
 from leakcore.campaign.selection import unknown_ids
 from leakcore.demo.wells import synthetic_wells
@@ -92,7 +93,7 @@ def training_reading(workspace: Workspace, inputs: Inputs, reading: Reading) -> 
 def ranked_with_history(workspace: Workspace, run: SavedRecord) -> pd.DataFrame:
     """A run's ranked table, with each well's state, label and last result as they are now."""
     register = workspace.register(run.synthetic)
-    return with_history(run.results(), register)
+    return with_history(run.results(), register, reserved(register))
 
 
 def can_rank_again(run: SavedRecord, model: WellModel) -> bool:
