@@ -171,7 +171,9 @@ class Workspace:
         record = _record(kind, name, model_name, settings, summary, synthetic, rows=len(results))
         files = {attachment_file(name): data for name, data in attachments.items()}
         files |= stored_reading(inputs, reading)
-        return self._save(_RUNS, record, inputs, files | {MODEL: model, RESULTS: _parquet(results)})
+        return self._save(
+            _RUNS, record, inputs, files | {MODEL: model, RESULTS: results.to_parquet(compression="zstd")}
+        )
 
     def models(self, kind: str | None = None) -> list[SavedRecord]:
         """The saved models, newest first."""
@@ -201,17 +203,14 @@ class Workspace:
         write_atomically(self.root / DOCUMENTS / f"{name}.json", to_json(content))
 
     def read_table(self, name: str) -> pd.DataFrame | None:
-        """A table, or None if it was never written."""
+        """A table that 0.1.0 kept among the documents, if there is one."""
         path = self.root / DOCUMENTS / f"{name}.parquet"
         with opening(path):
             return pd.read_parquet(io.BytesIO(path.read_bytes())) if path.exists() else None
 
-    def write_table(self, name: str, table: pd.DataFrame) -> None:
-        write_atomically(self.root / DOCUMENTS / f"{name}.parquet", _parquet(table))
-
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Keep other tabs and processes out while a document or table is read, changed and written back."""
+        """Keep other tabs and processes out while a document is read, changed and written back."""
         with self._writing():
             try:
                 self._lock.acquire()
@@ -293,7 +292,3 @@ def _record(
         "model_name": model_name,
         "rows": rows,
     }
-
-
-def _parquet(table: pd.DataFrame) -> bytes:
-    return table.to_parquet(compression="zstd")

@@ -1,6 +1,8 @@
 """Well models and scored runs in a workspace."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +18,7 @@ from leakcore.tables.reading import Reading
 from leakcore.wells.explanation import Explanation, explain
 from leakcore.wells.importing import add_wells, with_register_labels
 from leakcore.wells.model import KIND, WellModel, builtin_model, load_model
-from leakcore.wells.reading import read_wells
+from leakcore.wells.reading import SCORING_NEEDS, TRAINING_NEEDS, read_wells
 from leakcore.wells.scoring import score
 from leakcore.wells.training import TrainSettings, train
 
@@ -32,8 +34,11 @@ class WellFile:
     reading: Reading
 
     @classmethod
-    def of(cls, workspace: Workspace, inputs: Inputs, reading: Reading | None = None) -> "WellFile":
-        return cls(workspace, inputs, reading or inputs.read(read_wells))
+    def of(
+        cls, workspace: Workspace, inputs: Inputs, reading: Reading | None, needs: Collection[str]
+    ) -> "WellFile":
+        """Read the file, unless its `reading` is at hand. Only doubts about its `needs` stop that."""
+        return cls(workspace, inputs, reading or inputs.read(partial(read_wells, needs=needs)))
 
     def labelled(self) -> Reading:
         """The reading, with the register's labels."""
@@ -75,7 +80,7 @@ def train_and_save(
 
     Give their `reading`, if it is at hand, to save reading again.
     """
-    file = WellFile.of(workspace, inputs, reading)
+    file = WellFile.of(workspace, inputs, reading, TRAINING_NEEDS)
     labelled = file.labelled()
     model = train(labelled, settings, name=name, progress=portion(progress, 0, _SAVING))
     progress(_SAVING, "Saving the model")
@@ -122,7 +127,7 @@ def score_and_save(
     >>> score_and_save(Workspace(getfixture("tmp_path")), inputs).results()["well_id"].tolist()
     ['A']
     """
-    model, file = model or builtin_model(), WellFile.of(workspace, inputs, reading)
+    model, file = model or builtin_model(), WellFile.of(workspace, inputs, reading, SCORING_NEEDS)
     scoring = portion(progress, 0, _SAVING)
     scored = score(file.reading, model, realizations=realizations, seed=seed, progress=scoring)
     progress(_SAVING, "Saving the run")

@@ -1,24 +1,24 @@
 """Whole jobs on wells in a workspace."""
 
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path, PurePath
 
 import pandas as pd
 
 from leakcore.campaign.plan_records import reserved
-from leakcore.campaign.records import training_origin
-from leakcore.campaign.selection import unknown_ids
 from leakcore.demo.wells import synthetic_wells
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, portion, silent
 from leakcore.store.inputs import Inputs
 from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Reading, ReadOptions, Upload, listed
+from leakcore.tables.reading import Reading, ReadOptions, Upload
 from leakcore.tables.writing import table_bytes
 from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.history import with_history
 from leakcore.wells.model import Card, WellModel, load_model
-from leakcore.wells.reading import read_wells
+from leakcore.wells.reading import SCORING_NEEDS, TRAINING_NEEDS, read_wells
 from leakcore.wells.runs import WellFile, saved_reading, score_and_save, train_and_save
 from leakcore.wells.scoring import cautions, score
 from leakcore.wells.studies.evaluation import Evaluation, evaluate, load_evaluation, named
@@ -59,7 +59,8 @@ def train_and_score(
     >>> train_and_score(Workspace(getfixture("tmp_path")), inputs, TrainSettings(("logistic",), 1.0)).rows
     300
     """
-    file, settings = WellFile.of(workspace, inputs, reading), settings or TrainSettings()
+    file = WellFile.of(workspace, inputs, reading, {*TRAINING_NEEDS, *SCORING_NEEDS})
+    settings = settings or TrainSettings()
     labelled = file.labelled()
     model = train(labelled, settings, name=name, progress=portion(progress, 0, 0.8))
     scored = score(
@@ -80,9 +81,12 @@ def read_into(
     file: str | Path,
     options: ReadOptions | None = None,
     tests: str | Path | None = None,
+    needs: Collection[str] | None = None,
 ) -> tuple[Inputs, Reading]:
     """Read a file of wells with the workspace's remembered corrections, for a job that saves there."""
-    return read_corrected(workspace, Inputs.from_files(file, options, tests=tests), read_wells)
+    return read_corrected(
+        workspace, Inputs.from_files(file, options, tests=tests), partial(read_wells, needs=needs)
+    )
 
 
 def training_reading(workspace: Workspace, inputs: Inputs, reading: Reading) -> Reading:
@@ -140,23 +144,6 @@ def run_warnings(run: SavedRecord, scored: pd.DataFrame, card: Card) -> list[str
     """
     obvious = card.cautions() if run.name == DEMO_FILE else []
     return [warning for warning in cautions(scored, card, run.input_sha256) if warning not in obvious]
-
-
-def result_warnings(scored: pd.DataFrame, results: Reading) -> list[str]:
-    """What to check in a file of field results before it is recorded against `scored` wells."""
-    if unknown := unknown_ids(scored, results.data["well_id"].tolist()):
-        return [f"Not in the open run: {listed(unknown)}. Check for slips of typing before you record them."]
-    return []
-
-
-def retraining_warnings(workspace: Workspace, run: SavedRecord) -> list[str]:
-    """What to know before retraining a run's model on field results."""
-    if training_origin(workspace, run) is not None:
-        return []
-    return [
-        "The workspace does not have the wells that this model was trained on, so a new model would "
-        "rest on the field results alone. To build on your test history, train on it first."
-    ]
 
 
 def study_and_save(model: SavedRecord, progress: Progress = silent) -> Evaluation:

@@ -104,7 +104,7 @@ def test_a_damaged_file_is_named(workspace, file, read):
 
 
 def test_a_newer_workspace_is_refused(workspace):
-    (workspace.root / "workspace.json").write_text(json.dumps({"format": 2, "content": {}}))
+    (workspace.root / "workspace.json").write_text(json.dumps({"format": 3, "content": {}}))
     with pytest.raises(LeakcoreError, match="newer leakcore"):
         Workspace(workspace.root)
 
@@ -120,13 +120,11 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     [
         save_run,
         lambda ws: ws.write_document("notes", {"a": 2}),
-        lambda ws: ws.write_table("found", RESULTS[:1]),
     ],
 )
 def test_a_full_disk_changes_nothing(workspace, monkeypatch, write):
     save_run(workspace)
     workspace.write_document("notes", {"a": 1})
-    workspace.write_table("found", RESULTS)
     before = files(workspace)
 
     def full(descriptor):

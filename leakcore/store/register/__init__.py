@@ -47,8 +47,8 @@ class Register:
         return self._database.copy()
 
     def check_tables(self) -> None:
-        """Refuse a register in which an import's table is damaged or gone."""
-        for (checksum,) in self.rows(sa.select(schema.imports.c.clean_table)):
+        """Refuse a register in which the table of an import in force is damaged or gone."""
+        for (checksum,) in self.rows(sa.select(schema.imports.c.clean_table).where(~schema.imports.c.undone)):
             if checksum:
                 checked(self.tables.path(checksum))
 
