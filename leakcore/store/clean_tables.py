@@ -91,7 +91,9 @@ def in_seconds(table: pd.DataFrame) -> pd.DataFrame:
 def grouped_parquet(table: pd.DataFrame) -> bytes:
     """Parquet in small row groups, so that `rows_with` reads little."""
     repeating = list(table.select_dtypes("category"))
-    return table.to_parquet(index=False, compression="zstd", row_group_size=_ROW_GROUP, use_dictionary=repeating)
+    return table.to_parquet(
+        index=False, compression="zstd", row_group_size=_ROW_GROUP, use_dictionary=repeating
+    )
 
 
 def rows_with(path: Path, column: str, value: Any) -> pd.DataFrame:

@@ -100,7 +100,8 @@ def score_and_save(
 ) -> SavedRecord:
     r"""Score a file of wells, and keep the run with all that is needed to repeat it.
 
-    The file's wells and tests enter the workspace's register.
+    The file's wells and tests enter the workspace's register. If the model can score none of them, the run
+    is kept with every well "not scored", so that a priority can rank them.
 
     Parameters
     ----------
@@ -129,7 +130,7 @@ def score_and_save(
     """
     model, file = model or builtin_model(), WellFile.of(workspace, inputs, reading, SCORING_NEEDS)
     scoring = portion(progress, 0, _SAVING)
-    scored = score(file.reading, model, realizations=realizations, seed=seed, progress=scoring)
+    scored = score(file.reading, model, realizations=realizations, seed=seed, strict=False, progress=scoring)
     progress(_SAVING, "Saving the run")
     file.remember()
     return file.save_run(model, scored, realizations, seed)
@@ -154,7 +155,9 @@ def repeat_run(run: SavedRecord, progress: Progress = silent) -> pd.DataFrame:
     >>> repeat_run(run).to_csv() == run.results().to_csv()
     True
     """
-    return score(saved_reading(run), load_model(run.model_path), progress=progress, **run.settings)
+    return score(
+        saved_reading(run), load_model(run.model_path), strict=False, progress=progress, **run.settings
+    )
 
 
 def saved_reading(saved: SavedRecord) -> Reading:

@@ -85,6 +85,12 @@ def test_retiring_the_first_well_lets_the_next_into_the_top(workspace):
     assert moves[moves != "stayed"].to_dict() == {order[5]: "entered", order[0]: "left"}
 
 
+def test_a_file_that_the_model_cannot_score_is_still_kept_and_remembered(workspace):
+    run = score_and_save(workspace, Inputs(Upload("bare.csv", b"well_id,Licensee\nA1,Acme\n")))
+    assert run.results()["tier"].tolist() == repeat_run(run)["tier"].tolist() == ["not scored"]
+    assert holdings(workspace.register()).wells == 1
+
+
 def test_an_empty_register_cannot_be_ranked(workspace):
     with pytest.raises(LeakcoreError, match="no wells yet"):
         rank_register(workspace)

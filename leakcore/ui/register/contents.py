@@ -14,6 +14,7 @@ from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import model_of, open_run, pick_model, workspace
 from leakcore.ui.widgets.tables import download_menu, ranked_table
 from leakcore.wells.model import KIND, WellModel, load_model
+from leakcore.wells.reading.fields import WELL_FIELDS
 from leakcore.workflows import register as work
 from leakcore.workflows.lists import Search
 
@@ -21,6 +22,8 @@ SYNTHETIC = "register.synthetic"
 _RANKING = "register.rank"
 _DAY = partial(st.column_config.DateColumn, format="YYYY-MM-DD")
 TIME = st.column_config.DatetimeColumn("When", format="YYYY-MM-DD HH:mm")
+_TITLES = {each.name: f"{each.label} ({each.unit})" if each.unit else each.label for each in WELL_FIELDS}
+_NOT_SHOWN = ("well_key", "age_months", "months_since_abandonment", "synthetic")
 _SEARCHED = (
     "well_id",
     "well_key",
@@ -119,11 +122,8 @@ def _show(register: Register, name: str, noun: str, columns: Mapping[str, Any], 
     if rows.empty:
         st.caption(f"There are no {noun}s yet. Add a file of them.")
         return
-    others = {
-        each: _DAY(each) if rows[each].dtype.kind == "M" else each
-        for each in rows
-        if rest and each not in columns
-    }
+    titles = {each: _TITLES.get(each, each) for each in rows if rest and each not in (*columns, *_NOT_SHOWN)}
+    others = {each: _DAY(title) if rows[each].dtype.kind == "M" else title for each, title in titles.items()}
     listing(rows, {**columns, **others}, name, noun, work.about_export(register, name))
 
 
@@ -132,6 +132,7 @@ def show_wells(register: Register) -> None:
         "well_id": "Well",
         "state": "State",
         "label": "Worst result",
+        "last_result": "Last result",
         "last_test_date": _DAY("Last test"),
         "licensee": "Licensee",
     }

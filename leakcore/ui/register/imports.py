@@ -13,6 +13,7 @@ from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import workspace
 from leakcore.ui.widgets.tables import ranked_table
 from leakcore.wells import inventory
+from leakcore.wells.differences import CHANGES
 from leakcore.wells.model import WellModel
 from leakcore.workflows import register as work
 
@@ -85,7 +86,14 @@ def _changes(register: Register, number: int) -> None:
     if changes.empty:
         st.caption("No well was added, retired or changed.")
     else:
-        listing(changes, _CHANGES, "changes", "change")
+        kinds = st.pills(
+            "Show",
+            CHANGES,
+            selection_mode="multi",
+            key=f"register.kinds.{number}",
+            label_visibility="collapsed",
+        )
+        listing(changes[changes["change"].isin(kinds)] if kinds else changes, _CHANGES, "changes", "change")
 
 
 def _moves(register: Register, number: int, name: str, model: WellModel | None) -> None:
@@ -105,4 +113,4 @@ def _moves(register: Register, number: int, name: str, model: WellModel | None) 
     entered = counted(counts["entered"], "well")
     st.markdown(f"**{entered}** entered the top {_TOP}, and **{counts['left']:,}** left it.")
     ranked_table(moves, _MOVES, key="register.moved")
-    st.caption("Tested wells are left out of both lists. A blank rank means that the well was not there.")
+    st.caption("Ranks count tested wells too, but the top does not. A well with no rank was not there.")
