@@ -100,7 +100,8 @@ def read_wells(
             n: read_property(cells, matches[n], _FIELDS[n]) for n in _NAMES if n in matches
         }
         columns["well_id"], ids = name_wells(cells, matches, columns)
-        _propose(cells, ids)
+        if "well_key" not in cells.headers:  # In a table of ours, the other columns were asked about before.
+            _propose(cells, ids)
         places, columns["location_source"] = locate_wells(cells, matches, ids)
         columns |= {"well_key": ids.keys, "latitude": places.latitude, "longitude": places.longitude}
         columns |= abandoned_by_status(cells, matches)

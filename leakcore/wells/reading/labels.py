@@ -56,7 +56,7 @@ def read_outcomes(cells: Cells, header: str, unused: np.ndarray | None = None) -
     blank = is_missing(texts) & np.array([key(text) != "none" for text in written], bool)
     unknown = pd.unique(positions[take_by_code(outcomes.isna() & ~blank, positions, False)])
     if len(unknown):
-        asked = [written[position] for position in unknown]
+        asked = list({keyword(written[at]): written[at] for at in unknown[::-1]}.values())[::-1]
         cells.ask_words(header, asked, OUTCOMES, LABEL.name, otherwise="it is not the test result")
         positions = np.full(len(cells), -1)
     return outcomes.take(positions, allow_fill=True)
@@ -65,7 +65,3 @@ def read_outcomes(cells: Cells, header: str, unused: np.ndarray | None = None) -
 def as_labels(outcomes: pd.Categorical) -> pd.Categorical:
     """The outcomes that are `LABELS`; the others are blank."""
     return outcomes.set_categories(LABEL_TYPE.categories)
-
-
-def read_labels(cells: Cells, header: str) -> pd.Categorical:
-    return as_labels(read_outcomes(cells, header))
