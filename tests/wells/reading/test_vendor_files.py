@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from leakcore.errors import LeakcoreError
+from leakcore.tables.columns import read_own
 from leakcore.tables.reading import Ambiguous, Upload
-from leakcore.wells.features import requested_column, requested_values
 from leakcore.wells.reading import read_wells
 
 
@@ -79,8 +79,7 @@ def test_the_date_of_a_report_is_its_test_date():
     assert reading.data["test_date"][0] == pd.Timestamp("2020-01-05")
 
 
-def test_a_requested_column_has_no_placeholders_and_is_no_date():
+def test_a_column_of_the_users_own_has_no_placeholders():
     reading = read("ID,Cement top,Cemented\nA,-999,1985-03-04\nB,120,04-Mar-1990\n")
-    np.testing.assert_array_equal(requested_values(reading, "Cement top", False), [np.nan, 120])
-    with pytest.raises(LeakcoreError, match="holds dates"):
-        requested_column(reading, "Cemented")
+    np.testing.assert_array_equal(read_own(reading.own, "Cement top").values, [np.nan, 120])
+    assert read_own(reading.own, "Cemented").field.kind == "date"
