@@ -42,6 +42,7 @@ with notices:
         text.info(
             f'You are choosing the wells of "{draft.name}" again. Its present list is from: {draft.scope}.'
         )
+origin = saved_plans.run_of(saved) if saved else run
 shown: Proposal | SavedPlan
 with bar:
     if saved:
@@ -63,7 +64,7 @@ with bar:
             st.stop()
         st.space("stretch")
         saved_plans.proposal_actions(shown)
-    plan_download(shown)
+    plan_download(shown, origin)
 
 plan, progress = shown.plan, saved.progress() if saved else None
 text.caption(sheet.headline(plan) + ("" if shown.scope == ALL_WELLS else f" Filters: {shown.scope}."))
@@ -83,6 +84,6 @@ with right:
     elif progress and progress.to_do < len(plan.wells):
         show_progress(progress)
     else:
-        show_yield(plan, saved_plans.run_of(saved) if saved else run, height)
+        show_yield(plan, origin, height)
 show_list(plan, progress, picked)
 saved_plans.show_all_plans()

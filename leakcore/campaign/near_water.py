@@ -7,8 +7,8 @@ import pandas as pd
 
 from leakcore.errors import LeakcoreError
 from leakcore.geo.neighbours import neighbours, on_sphere
+from leakcore.water import findings, statuses
 from leakcore.water.sites import site_numbers
-from leakcore.water.statuses import LIKELY
 from leakcore.wells.ages import spud_dates
 
 _PLACE = ["latitude", "longitude"]
@@ -19,7 +19,7 @@ _COLUMNS = {"sample_id": "str", "site_id": "str", "sample_date": "datetime64[s]"
 
 def anomalous_samples(samples: pd.DataFrame) -> pd.DataFrame:
     """The scored samples whose `finding` is likely new gas; without findings, the likely-anomalous ones."""
-    verdict, likely = ("finding", "likely new gas") if "finding" in samples else ("status", LIKELY)
+    verdict, likely = ("finding", findings.LIKELY) if "finding" in samples else ("status", statuses.LIKELY)
     if missing := [name for name in ("sample_id", verdict, *_PLACE) if name not in samples]:
         raise LeakcoreError(
             f"The water table has no {missing[0]} column. Give scored samples with their locations, "

@@ -8,6 +8,7 @@ import pandas as pd
 from leakcore.campaign.expected_finds import Finds, expected_finds
 from leakcore.campaign.plan import Plan
 from leakcore.tables.reading import counted
+from leakcore.wells.events import among
 from leakcore.wells.history import History
 from leakcore.wells.reading.fields import LABELS, NO_LEAK, SERIOUS
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND
@@ -22,7 +23,7 @@ def outcomes(known: History, asked: pd.DataFrame) -> pd.DataFrame:
     That is the well's first test to be reported from then on, as corrected, or else its last failed visit.
     A correction of an earlier test is no new one, and nor is an old test that a file of wells brings.
     """
-    reports = known.reports[known.reports["well_key"].isin(asked["key"])].set_index("id")
+    reports = known.reports[among(known.reports["well_key"], asked["key"].dropna())].set_index("id")
     told = reports["time"].reindex(reports["corrects"]).set_axis(reports.index).fillna(reports["time"])
     events = known.events[known.events["result"].isin([*LABELS, NO_ACCESS, NOT_FOUND])]
     events = events[events["event"].isin(reports.index)]

@@ -121,7 +121,7 @@ def plan_of_visits(
     if len(keep) != len(scores):
         raise LeakcoreError(f"This plan was made from {len(keep):,} scored wells, not {len(scores):,}.")
     table, order = ranked(scores)
-    pool = _pool(table, order, replace(settings, must_visit={}), keep, tested, NO_HISTORY)
+    pool = _pool(table, order, settings, keep, tested, NO_HISTORY)
     # Where rows share an ID, those that were open to choice come first.
     rows = pd.unique(np.append(pool.all, np.arange(len(table))))
     found = _numbered(table["well_id"].take(rows)).get_indexer(_numbered(visits["well_id"]))

@@ -10,6 +10,7 @@ from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.randomness import subseed
 from leakcore.tables.reading import listed
+from leakcore.wells.events import among
 from leakcore.wells.reading.identifiers import licence_keys, well_keys
 
 RANK, AUDIT, NEAR_WATER, MUST_VISIT = "rank", "random audit", "near anomalous water", "must visit"
@@ -140,7 +141,7 @@ def _named(scores: pd.DataFrame, reasons: Mapping[str, str]) -> np.ndarray:
 
 
 def _among(scores: pd.DataFrame, keys: Collection[str]) -> np.ndarray:
-    return scores["well_key"].isin(list(keys)).to_numpy() if len(keys) else np.zeros(len(scores), bool)
+    return among(scores["well_key"], keys) if len(keys) else np.zeros(len(scores), bool)
 
 
 def choose(scores: pd.DataFrame, pool: Pool, settings: PlanSettings, water_sites: pd.Series) -> Visits:

@@ -16,7 +16,7 @@ from leakcore.campaign.plan_records import CLOSED, DRAFT, ISSUED, Proposal, Save
 from leakcore.campaign.records import open_ledger
 from leakcore.campaign.results import Ledger, matched, measured_leak_rates, read_results
 from leakcore.campaign.scores import exported_cells, is_synthetic, ranked, read_scored_samples, typed_scores
-from leakcore.campaign.selection import FieldHistory, find_well, keys_in
+from leakcore.campaign.selection import MUST_VISIT, FieldHistory, find_well, keys_in
 from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.store.register import Register
@@ -24,6 +24,7 @@ from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import ReadOptions, listed
 from leakcore.tables.writing import write_table
+from leakcore.wells import events
 from leakcore.wells.history import history, with_history
 from leakcore.wells.inventory import inventory
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND
@@ -85,10 +86,8 @@ def propose(
     register = workspace.register(is_synthetic(scores))
     wells = with_history(scores if "well_key" in scores else ranked(scores)[0], register)
     wells, settings = _with_orders(register, wells, settings)
-    known, tests = _field_history(register), history(register)
-    tested = {*tested, *tests.conditions["label"].dropna().index, *tests.questions["well_key"]}
-    # A repair shows that the well leaked, even if no test is on record.
-    tested |= set(tests.conditions.index) - set(known.unreached)
+    known = _field_history(register)
+    tested = [*tested, *_tested(register)]
     proposal = _proposal(wells, settings, among, tested, water, known)
     return replace(proposal, source=facts, run_id=run_id)
 
@@ -111,6 +110,13 @@ def _proposal(
         *(() if settings.retry_unreached else known.unreached),
     }
     return Proposal(plan, keep, withheld, str(among) or ALL_WELLS)
+
+
+def _tested(register: Register) -> list[str]:
+    """A repair counts as well, and so does a result that is in question."""
+    known = history(register)
+    reached = ~known.conditions["last_result"].isin([NO_ACCESS, NOT_FOUND])
+    return [*known.conditions.index[reached].tolist(), *known.questions["well_key"].tolist()]
 
 
 def _field_history(register: Register) -> FieldHistory:
@@ -175,7 +181,9 @@ def propose_from_files(
     source |= {"Water file": water.name} if water else {}
     if settings.leak_rate is None and SERIOUS_LEAK not in set(wells["probability_of"][:1]):
         rated = open_ledger(workspace, is_synthetic(wells)) if workspace and not results else ledger
-        settings = replace(settings, leak_rate=next(iter(measured_leak_rates(rated.results).values()), None))
+        settings = replace(
+            settings, leak_rate=next(iter(measured_leak_rates(rated.first_results).values()), None)
+        )
     if workspace:
         return propose(workspace, wells, settings, among, water=samples, source=source, tested=ledger.tested)
     known = FieldHistory(latest=ledger.results.set_index("well_key"))
@@ -223,11 +231,35 @@ def _register(workspace: Workspace, seen: SavedPlan) -> Register:
 
 
 def issue_plan(workspace: Workspace, seen: SavedPlan) -> SavedPlan:
-    """Reserve the plan's wells until they are visited. It is refused if another issued plan awaits one."""
+    """Reserve the plan's wells until they are visited.
+
+    It is refused if another issued plan awaits one, or if one has since been tested, excluded or retired.
+    """
     register = _register(workspace, seen)
-    return plan_records.change_plan(
-        register, seen, "issued a plan", status=ISSUED, issued=register.stamp()["time"]
-    )
+    with register.transaction():
+        issued = plan_records.change_plan(
+            register, seen, "issued a plan", status=ISSUED, issued=register.stamp()["time"]
+        )
+        _check_still_wanted(register, issued)
+    return issued
+
+
+def _check_still_wanted(register: Register, saved: SavedPlan) -> None:
+    wells, orders = saved.plan.wells, orders_in_force(register)
+    wells = wells[
+        saved.progress().visits["result"].isna() & ~wells["chosen_because"].str.startswith(MUST_VISIT)
+    ]
+    overtaken = {
+        "tested": events.among(wells["well_key"], _tested(register)) & wells["label"].isna(),
+        "excluded": events.among(wells["well_key"], orders["well_key"][orders["kind"] == EXCLUDE]),
+        "retired": events.among(wells["well_key"], _field_history(register).retired),
+    }
+    for change, rows in overtaken.items():
+        if rows.any():
+            raise LeakcoreError(
+                f"{listed(wells['well_id'][rows].tolist())}: {change} since this plan was made. "
+                "Take that off the plan, or choose the plan's wells again."
+            )
 
 
 def close_plan(workspace: Workspace, seen: SavedPlan) -> SavedPlan:
@@ -333,9 +365,9 @@ class PlanExport:
     about: dict[str, object]
 
     @classmethod
-    def of(cls, plan: Proposal | SavedPlan) -> "PlanExport":
-        """A saved plan's also has its name and its progress."""
-        source = {**plan.source, "Chosen among": plan.scope}
+    def of(cls, plan: Proposal | SavedPlan, run: SavedRecord | None = None) -> "PlanExport":
+        """A saved plan's also has its name and its progress. Its `run` adds what `save_plan` was not told."""
+        source = {**(about(run, run.summary) if run else {}), **plan.source, "Chosen among": plan.scope}
         if isinstance(plan, Proposal):
             return cls(sheet.crew_table(plan.plan), sheet.about(plan.plan, source))
         progress = plan.progress()

@@ -17,7 +17,12 @@ from leakcore.workflows.plans import all_plans, delete_plan
 
 pytestmark = pytest.mark.slow
 
-VISITS = {"W090": "must visit: complaint", "W050": "near anomalous water", "W003": "rank", "W077": "random audit"}
+VISITS = {
+    "W090": "must visit: complaint",
+    "W050": "near anomalous water",
+    "W003": "rank",
+    "W077": "random audit",
+}
 
 
 @pytest.fixture
@@ -28,7 +33,13 @@ def run(scores, tmp_path):
     orders = {"must_visit": {"W090": "complaint"}, "excluded": {"W002": "sold"}}
     settings = asdict(PlanSettings(4, audit_share=0.25, water_km=2, water_visits=1, **orders))
     del settings["due_retests"], settings["retry_unreached"]
-    sample = {"sample_id": "A", "status": "likely anomalous", "latitude": 52.5, "longitude": -114, "sample_date": None}
+    sample = {
+        "sample_id": "A",
+        "status": "likely anomalous",
+        "latitude": 52.5,
+        "longitude": -114,
+        "sample_date": None,
+    }
     plan = {
         "created": "2026-03-01T10:00:00+00:00",
         "headline": "4 visits",
@@ -48,7 +59,11 @@ def test_a_plan_keeps_its_wells_reasons_and_time_and_is_carried_over_once(run, t
     migrate_plans(workspace := Workspace(tmp_path))
     [saved] = campaign.saved_plans(run)
     assert list(saved.plan.wells[["well_id", "chosen_because"]].itertuples(False)) == list(VISITS.items())
-    assert (saved.created.isoformat(), saved.status, saved.scope) == ("2026-03-01T10:00:00+00:00", "draft", "south")
+    assert (saved.created.isoformat(), saved.status, saved.scope) == (
+        "2026-03-01T10:00:00+00:00",
+        "draft",
+        "south",
+    )
     assert saved.plan.left_out == {"outside the filters or area": 19, "excluded": 1, "already tested": 1}
     assert saved.plan.candidates == 79
     assert orders_in_force(workspace.register())["reason"].tolist() == ["complaint", "sold"]

@@ -149,6 +149,17 @@ def test_only_an_issued_plan_reserves_and_only_until_its_wells_are_visited(works
     assert ids(propose(2)) == ["W001", "W002"]
 
 
+def test_a_draft_that_events_have_overtaken_is_not_issued(workspace, wells, propose, report):
+    draft = plans.keep_plan(workspace, propose(4))
+    report(("W001", "serious", 3000), origin=WITH_WELLS)
+    plans.order_well(workspace, wells, "W002", "excluded", "sold")
+    for visit, cause in ((1, '"W001": tested'), (2, '"W002": excluded')):
+        with pytest.raises(LeakcoreError, match=cause):
+            plans.issue_plan(workspace, draft)
+        draft = plans.remove_visits(workspace, draft, [visit])
+    assert plans.issue_plan(workspace, draft).status == "issued"
+
+
 def test_of_two_tabs_that_issue_the_same_wells_one_is_refused(workspace, propose):
     proposal = propose(3)
     with ThreadPoolExecutor(2) as pool:

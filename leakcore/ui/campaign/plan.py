@@ -35,9 +35,9 @@ _WORDS = {
 }
 
 
-def plan_download(shown: Proposal | SavedPlan) -> None:
+def plan_download(shown: Proposal | SavedPlan, run: SavedRecord | None) -> None:
     """The crews' list in every format."""
-    export = PlanExport.of(shown)
+    export = PlanExport.of(shown, run)
     stem = f"{'synthetic_' if shown.plan.synthetic else ''}field_plan"
     if isinstance(shown, SavedPlan):
         stem += "_" + "".join(letter if letter.isalnum() else "_" for letter in shown.name)
@@ -91,7 +91,7 @@ def show_yield(plan: Plan, run: SavedRecord | None, height: int) -> None:
             with column, st.container(gap=None):
                 st.metric(choice, f"{finds.expected:,.1f}")
                 st.caption(f"90% interval: {finds.low:,.0f} to {finds.high:,.0f}")
-        basis = "Give a leak rate, above, to turn these into finds." if outlook.unit != FINDS else ""
+        basis = "A plan made with a leak rate turns these into finds." if outlook.unit != FINDS else ""
         if plan.meaning == IF_IT_LEAKS and plan.settings.leak_rate:
             basis = f"Leak rate {plan.settings.leak_rate}."
         skill = model_of(run, load_model).card.skill() if run else ""

@@ -66,7 +66,7 @@ def plan_controls(run: SavedRecord) -> Controls:
     wells = results_of(run)
     if wells["probability_of"].iloc[0] == IF_IT_LEAKS and wells["calibrated_probability"].notna().any():
         with st.popover("Leak rate", icon=":material/percent:"):
-            leak_rate = _leak_rate(open_ledger(workspace(), run.synthetic).results)
+            leak_rate = _leak_rate(open_ledger(workspace(), run.synthetic).first_results)
     with st.popover("Water", icon=":material/water_drop:"):
         water, km, kept = _water(run)
     with st.popover("Add or exclude", icon=":material/edit_location_alt:"):

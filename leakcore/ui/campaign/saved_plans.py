@@ -161,9 +161,7 @@ def removal_button(saved: SavedPlan, visit: int) -> None:
 
 def show_all_plans() -> None:
     """Every plan with its progress."""
-    rows = _overview(
-        tuple(workspace().register(synthetic).version for synthetic in (False, True)), str(workspace().root)
-    )
+    rows = _overview([(each.id, each.register.version) for each in plans.all_plans(workspace())])
     if rows.empty:
         return
     st.subheader("All plans", anchor=False)
@@ -185,5 +183,5 @@ def show_all_plans() -> None:
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
-def _overview(versions: tuple[int, ...], folder: str) -> pd.DataFrame:
+def _overview(versions: list[tuple[str, int]]) -> pd.DataFrame:
     return plans.overview(workspace())

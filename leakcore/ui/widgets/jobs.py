@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from leakcore.progress import Progress
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import workspace
-from leakcore.workflows.jobs import UNEXPECTED, Job, JobQueue
+from leakcore.workflows.jobs import Job, JobQueue
 
 _POLL_S = 0.4
 _GRACE_S = 0.5
@@ -109,6 +109,3 @@ def _progress(job: Job, key: str, owned: bool = False) -> None:
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.progress(job.share, text.plain(f"{job} ({job.owner}): {step}" if owned else f"{job}: {step}"))
         st.button("Cancel", key=f"cancel.{key}", on_click=job.cancel, disabled=job.cancelled)
-
-
-__all__ = ["UNEXPECTED", "keep_in_address", "prepared", "running", "show_queue", "start", "watch"]
