@@ -228,9 +228,11 @@ def _ask_about_units(cells: Cells, matches: dict[str, Match], ids: Identified, p
 
 def _overview(data: pd.DataFrame) -> str:
     properties = sum(field.name in data and bool(data[field.name].notna().any()) for field in PROPERTIES)
+    wells = data["well_key"].nunique() if "test_date" in data else len(data)
+    rows = f"{len(data):,} rows for " if wells < len(data) else ""
     counts = data["label"].value_counts(sort=False)
     labels = ", ".join(f"{count:,} {label}" for label, count in reversed(list(counts.items())) if count)
     return (
-        f"{counted(len(data), 'well')}, {data['latitude'].count():,} with a location; {properties} of the "
+        f"{rows}{counted(wells, 'well')}, {data['latitude'].count():,} with a location; {properties} of the "
         f"{len(PROPERTIES)} properties; {labels or 'no test results'}."
     )
