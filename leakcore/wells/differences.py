@@ -176,6 +176,6 @@ class Differences:
             return codes[: len(before)] != codes[len(before) :]
         before, after = _alike(before, after)
         if after.dtype.kind == "f":
-            numbers = (each.to_numpy(float, na_value=np.nan) for each in (before, after))
-            return ~np.isclose(*numbers, rtol=_SAME_WITHIN, atol=0, equal_nan=True)
+            was, now = (each.to_numpy(float, na_value=np.nan) for each in (before, after))
+            return ~np.isclose(was, now, rtol=_SAME_WITHIN, atol=0, equal_nan=True)
         return ~((before == after).fillna(False) | (before.isna() & after.isna())).to_numpy(bool)

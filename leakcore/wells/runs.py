@@ -1,21 +1,31 @@
 """Well models and scored runs in a workspace."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from leakcore.progress import Progress, portion, silent
 from leakcore.store.checksums import verified
-from leakcore.store.clean_tables import OWN, POSITION, in_seconds, reading_of, rows_with, unpack_reading
+from leakcore.store.clean_tables import (
+    OWN,
+    POSITION,
+    grouped_parquet,
+    in_seconds,
+    reading_of,
+    rows_with,
+    unpack_reading,
+)
 from leakcore.store.inputs import Inputs
 from leakcore.store.saved import SavedRecord, attachment_file
 from leakcore.store.serialization import opening
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Reading
 from leakcore.wells.explanation import Explanation, explain
+from leakcore.wells.features import carried_columns
 from leakcore.wells.importing import add_wells, with_register_labels
 from leakcore.wells.model import KIND, WellModel, builtin_model, load_model
 from leakcore.wells.reading import SCORING_NEEDS, TRAINING_NEEDS, read_wells
@@ -23,6 +33,8 @@ from leakcore.wells.scoring import score
 from leakcore.wells.training import TrainSettings, train
 
 _SAVING = 0.95
+_CARRIED = "carried.parquet"
+"""The model's further columns as the whole file gave them. One row alone would not show its date order."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,7 @@ class WellFile:
         return self.workspace.save_model(KIND, model, self.inputs, labelled)
 
     def save_run(self, model: WellModel, scored: pd.DataFrame, realizations: int, seed: int) -> SavedRecord:
+        carried = carried_columns(self.reading, model.features)
         return self.workspace.save_run(
             KIND,
             self.inputs.file.name,
@@ -63,6 +76,7 @@ class WellFile:
             settings={"realizations": realizations, "seed": seed},
             summary=model.card.summary(),
             synthetic=self.reading.synthetic or model.card.synthetic,
+            attachments={_CARRIED: grouped_parquet(carried.assign(**{POSITION: np.arange(len(carried))}))},
             reading=self.reading,
         )
 
@@ -176,6 +190,8 @@ def explain_saved(run: SavedRecord, position: int, model: WellModel) -> Explanat
     if path := run.reading_path():
         with opening(path):
             alone = unpack_reading(rows_with(path, POSITION, position))
+        with opening(path := run.folder / attachment_file(_CARRIED)):
+            alone = replace(alone, own=rows_with(verified(path), POSITION, position).drop(columns=POSITION))
     else:
         data, own = (
             _table_of_0_1(run, name, filters=[(POSITION, "==", position)])

@@ -5,6 +5,7 @@ Nothing that 0.1.0 stored is changed or removed, and each step can be repeated, 
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from leakcore.campaign.plan_migration import migrate_plans
 from leakcore.campaign.records import migrate_results
@@ -53,9 +54,10 @@ def _take_in(workspace: Workspace, saved: SavedRecord, waiting: list[Register]) 
         try:
             reading = inputs.read(read_wells if saved.kind == WELLS else read_samples)
         except LeakcoreError:
-            if not saved.rows:
+            if not saved.rows and saved.kind != WELLS:
                 raise
-            reading = _as_read_then(saved)
+            # A model kept no clean table, so its wells come without the columns that are in doubt.
+            reading = _as_read_then(saved) if saved.rows else inputs.read(partial(read_wells, needs=()))
     except LeakcoreError as error:
         workspace.register(saved.synthetic).log("could not take in a file", f"{saved.input_name}: {error}")
         return
