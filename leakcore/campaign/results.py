@@ -14,7 +14,7 @@ from leakcore.campaign.sheet import FIELD_NOTES, RESULT
 from leakcore.errors import LeakcoreError
 from leakcore.metrics import wilson
 from leakcore.tables.columns import keyword, read_column
-from leakcore.tables.columns.cells import Cells
+from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import Field
 from leakcore.tables.columns.matching import match_headers, recogniser
 from leakcore.tables.reading import Reading, ReadOptions, Source
@@ -107,7 +107,7 @@ def _typed(data: pd.DataFrame) -> pd.DataFrame:
     return data.reindex(columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def _read_sheet(cells: Cells) -> Reading:
+def _read_columns(cells: Cells) -> tuple[pd.DataFrame, dict[str, Match]]:
     # In a plan, a column of the user's own such as "Outcome" is never what the crew found.
     ours = [field.name for field in RESULT_FIELDS if field.name in cells.headers]
     matches = match_headers(cells, RESULT_FIELDS, headers=ours if set(ours) >= _IN_EVERY_PLAN else None)
@@ -124,7 +124,12 @@ def _read_sheet(cells: Cells) -> Reading:
     }
     carried = typed_table(cells, {"calibrated_probability": NUMBERS["calibrated_probability"]})
     data = pd.DataFrame(columns | {RESULT: read_outcomes(cells, matches[RESULT].header)})
-    data = _typed(data.join(carried.filter(PREDICTION)))
+    return _typed(data.join(carried.filter(PREDICTION))), matches
+
+
+def _read_sheet(cells: Cells) -> Reading:
+    with cells:
+        data, matches = _read_columns(cells)
     found = data[[RESULT, FIELD_NOTES, "flow_rate_m3_d", "pressure_kpa"]].notna().any(axis=1).to_numpy()
     if (unnamed := found & data[WELL_ID.name].isna().to_numpy()).any():
         raise LeakcoreError(

@@ -13,6 +13,7 @@ from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.progress import Progress, silent
 from leakcore.store.checksums import checksum_of
+from leakcore.store.clean_tables import OWN, reading_of
 from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import Reading, counted
 from leakcore.wells.events import among, worst_tests
@@ -21,13 +22,13 @@ from leakcore.wells.reading.fields import NO_LEAK
 from leakcore.wells.reading.labels import LABEL_TYPE
 from leakcore.wells.splits import IF_IT_LEAKS
 from leakcore.wells.training import train
+from leakcore.wells.updating import update
 
 DRY = 'no leak, and a "serious, if it leaks" model learns only from wells that leaked'
 KNOWN, DISAGREES = "already in the training file", "the training file has a worse result, which stands"
 NO_RECORD = "not among the scored wells, so their properties are unknown"
 ENTERED, LEFT, STAYED = "entered", "left", "stayed"
 _COMPARED = ["well_key", "well_id", "licensee", "rank", "tier", "balanced_probability"]
-_ENLARGED = " + field results"
 
 
 @dataclass(frozen=True)
@@ -84,17 +85,16 @@ def training_set(
     card, results = model.card, worst_tests(results.reset_index(drop=True))
     old = _labelled(history) if history else None
     told = _worst_labels(old.data) if old else pd.Series(dtype=LABEL_TYPE)
-    result, earlier = (
-        results["result"].astype(LABEL_TYPE),
-        told.reindex(results["well_key"]).set_axis(results.index),
-    )
+    result = results["result"].astype(LABEL_TYPE)
+    earlier = told.reindex(results["well_key"]).set_axis(results.index)
     sieves = {
         KNOWN: result.cat.codes == earlier.cat.codes,
         DISAGREES: (result.cat.codes < earlier.cat.codes) & ~among(results["well_key"], overruled),
         DRY: (result == NO_LEAK) & (card.meaning == IF_IT_LEAKS),
     }
     why = np.select(list(sieves.values()), list(sieves), "")
-    counts = {reason: int((why == reason).sum()) for reason in sieves}
+    from_field = results.get("from_field", pd.Series(True, results.index))
+    counts = {reason: int(((why == reason) & from_field).sum()) for reason in sieves}
     usable = results[why == ""].set_index("well_key")
     unchanged = results["well_key"][np.isin(why, [KNOWN, DISAGREES])]
     changed = told.index.intersection(usable.index.union(list(overruled))).difference(unchanged)
@@ -114,9 +114,11 @@ def training_set(
     left_out = {reason: count for reason, count in (counts | {NO_RECORD: len(waiting)}).items() if count}
     if not (added or len(changed)):
         raise LeakcoreError(" ".join(["There is no new field result to learn from.", *_why(left_out)]))
-    stem = history.name.removesuffix(_ENLARGED) if history else card.name
-    reading = _stacked(parts, PurePath(stem).stem + _ENLARGED)
-    return RetrainingSet(reading, added, left_out, len(changed), results["well_key"].tolist(), untested)
+    field_keys = results["well_key"][from_field]
+    learnt = among(field_keys, pd.concat([part.data["well_key"] for part in parts])).sum()
+    stem = (PurePath(history.name).stem if history else card.name).partition(" + ")[0]
+    reading = _stacked(parts, f"{stem} + {counted(learnt, 'field result')}")
+    return RetrainingSet(reading, added, left_out, len(changed), field_keys.tolist(), untested)
 
 
 def _taken(reading: Reading, rows: pd.Index) -> Reading:
@@ -152,13 +154,10 @@ def _stacked(parts: list[Reading], name: str) -> Reading:
     owns = [first.own, *(own.loc[:, ~own.columns.duplicated()] for own in owns)]
     own = pd.concat(owns, ignore_index=True)[first.own.columns]
     own = own.astype(dict.fromkeys(own.columns[own.dtypes == np.dtype(object)], "str"))
-    contents = (
-        pd.util.hash_pandas_object(pd.concat([data, own], axis=1, ignore_index=True)).to_numpy().tobytes()
-    )
-    rows = np.arange(len(data)) + 1
-    kept = (first.matches, first.problems[:0], "", (), rows, len(data))
-    return Reading(
-        name, checksum_of(contents), data, own, *kept, synthetic=first.synthetic, decimal=first.decimal
+    table = data.join(own.add_prefix(OWN))
+    checksum = checksum_of(pd.util.hash_pandas_object(table).to_numpy().tobytes())
+    return replace(
+        reading_of(table, name, checksum, first.synthetic), matches=first.matches, decimal=first.decimal
     )
 
 
@@ -175,7 +174,7 @@ def _check_kind(card: Card, reading: Reading) -> None:
 
 
 def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = silent) -> WellModel:
-    """Train afresh, with the settings that a model was trained with.
+    """A new model with the same settings, whose forecasts follow the field results.
 
     Parameters
     ----------
@@ -187,7 +186,9 @@ def retrain(model: WellModel, wells: RetrainingSet, *, progress: Progress = sile
     --------
     ``better = retrain(model, enlarged)``
     """
-    return train(wells.reading, model.card.settings, progress=progress)
+    if not among(wells.reading.data["well_key"], wells.field_keys).any():
+        return train(wells.reading, model.card.settings, progress=progress)
+    return update(model, wells.reading, wells.field_keys, untested=wells.untested, progress=progress)
 
 
 def compare_runs(

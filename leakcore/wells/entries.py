@@ -47,11 +47,6 @@ class Change:
         )
 
 
-def in_future(dates: pd.Series) -> pd.Series:
-    """Dates after tomorrow: it may already be tomorrow where the crew is."""
-    return dates > pd.Timestamp.today().normalize() + pd.Timedelta(days=1)
-
-
 def from_file(resolved: pd.DataFrame, tests: pd.DataFrame, origin: str, first_id: int) -> pd.DataFrame:
     """A file's rows as reports, each marked if it only `repeats` one on record.
 
@@ -61,7 +56,6 @@ def from_file(resolved: pd.DataFrame, tests: pd.DataFrame, origin: str, first_id
     new = as_reports(tests).assign(origin=origin)
     if origin == WITH_WELLS:
         new = new[(new["result"] != NOT_TESTED) | new["notes"].notna() | new["test_date"].notna()]
-        new["test_date"] = new["test_date"].mask(in_future(new["test_date"]))
         known = resolved[resolved["standing"] != WITHDRAWAL]
         overruled = known[~known["standing"].isin([RECORDED, COPY, IN_CONFLICT])]
         repeats = _twins(new, known, [*CLAIM, *DETAILS]).fillna(_twins(new, overruled, CLAIM))
@@ -81,8 +75,9 @@ def _twins(new: pd.DataFrame, known: pd.DataFrame, columns: list[str]) -> pd.Ser
 
 
 def check_dates(reports: pd.DataFrame) -> None:
-    """Refuse a test that has not happened yet."""
-    if len(late := reports[in_future(reports["test_date"])]):
+    """Refuse a test that has not happened yet. It may already be tomorrow where the crew is."""
+    tomorrow = pd.Timestamp.today() + pd.Timedelta(days=1)
+    if len(late := reports[reports["test_date"] > tomorrow]):
         raise LeakcoreError(
             f"{listed(late['well_id'].tolist()[:1])} has the test date {late['test_date'].iloc[0]:%Y-%m-%d}, "
             "which is in the future. Correct it, or leave it blank."

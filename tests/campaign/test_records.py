@@ -94,7 +94,7 @@ def test_wells_with_an_own_id_beside_their_uwi_go_round_the_whole_loop(workspace
     plan = campaign.make_plan(scores, PlanSettings(1, excluded={second: "sold"}), tested=tested)
     assert (tested.count(scores["well_key"].iloc[0]), plan.wells["well_id"].tolist()) == (1, [third])
     again, _ = campaign.retrain_and_score(workspace, run)
-    with pytest.raises(LeakcoreError, match="401 left out: already in the training file"):
+    with pytest.raises(LeakcoreError, match="1 left out: already in the training file"):
         campaign.retrain_and_score(workspace, again)
 
 
