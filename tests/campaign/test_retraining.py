@@ -95,9 +95,10 @@ def test_retraining_twice_adds_nothing_and_says_so(history, model, province, vis
         training_set(model, enlarged, visited, [province.reading()])
 
 
-def test_without_a_history_the_results_stand_alone(model, province, visited):
+def test_without_a_history_the_model_is_recalibrated(model, province, visited):
     card = retrain(model, training_set(model, None, visited, [province.reading()])).card
-    assert (card.meaning, card.wells) == (IF_IT_LEAKS, (visited["result"] != "no leak").sum())
+    assert (card.meaning, card.wells, card.update.method) == (IF_IT_LEAKS, model.card.wells, "recalibrated")
+    assert card.update.wells + card.update.outside == (visited["result"] != "no leak").sum()
 
 
 def test_real_and_synthetic_wells_are_never_mixed(history, model, province, visited):
@@ -117,9 +118,17 @@ def test_real_wells_given_back_as_results_make_the_training_table_of_the_whole_f
     pd.testing.assert_frame_equal(ours[theirs.columns], theirs, check_categorical=False)
 
 
-def test_a_few_results_without_a_history_say_what_is_needed(model, province, visited):
-    with pytest.raises(LeakcoreError, match=r"too few labels: \d+ serious and \d+ other.*at least 20"):
-        retrain(model, training_set(model, None, visited.head(40), [province.reading()]))
+def test_a_later_result_relabels_a_training_well_only_if_it_is_worse_or_the_label_was_overruled(
+    history, model
+):
+    rows = [(history.data["label"] == label).idxmax() for label in ("serious", "non serious")]
+    results = results_of(history, rows, ["non serious", "serious"])
+    for overruled, expected in (
+        ((), ["serious", "serious"]),
+        (results["well_key"], ["non serious", "serious"]),
+    ):
+        wells = training_set(model, history, results, [], overruled=overruled)
+        assert wells.reading.data["label"][rows].tolist() == expected
 
 
 def test_who_entered_left_and_stayed(scores):

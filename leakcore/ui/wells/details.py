@@ -32,7 +32,7 @@ _NEIGHBOURHOOD_DEGREES = 0.5
 _FACTS = {
     "well_name": "Name",
     "licence": "Licence",
-    "licensee": "Operator",
+    "licensee": "Licensee",
     "latitude": "Latitude",
     "longitude": "Longitude",
     "location_source": "Location from",
@@ -125,7 +125,7 @@ def _probabilities(well: pd.Series) -> None:
             "Serious, if it leaks" if well["probability_of"] == IF_IT_LEAKS else "Serious leak",
             "Not given" if pd.isna(chance) else percent(chance),
             help="The calibrated probability: how often held-out wells with this score were serious. "
-            "A well outside the model has none.",
+            "A well unlike those that the model learnt from has none.",
         )
 
 
@@ -182,7 +182,7 @@ def _record(well: pd.Series, explanation: Explanation) -> pd.DataFrame:
     properties["Source"] = record["imputed"].map({True: "Imputed", False: ""})
     properties["Share of spread"] = 100 * record["property"].map(explanation.narrowing).astype(float)
     properties = properties.sort_values("Share of spread", ascending=False, kind="stable")
-    return pd.concat([properties, _facts(well)], ignore_index=True)
+    return pd.concat([properties, _facts(well)], ignore_index=True).drop_duplicates("Property")
 
 
 def _facts(well: pd.Series) -> pd.DataFrame:
