@@ -91,7 +91,7 @@ with retraining:
     if retraining.open:
         card = model_of(run, load_model).card
         trained = f"This run's model: {card.title}, from {card.wells:,} tested wells."
-        text.lines([trained, *card.unused, card.skill()])
+        text.lines([trained, *card.unused, card.skill(), *([str(card.update)] if card.update else [])])
         for warning in retraining_warnings(workspace(), run):
             text.warning(warning)
         st.caption(

@@ -21,8 +21,8 @@ from leakcore.tables.reading import Reading, ReadOptions, Source
 from leakcore.wells import entries
 from leakcore.wells.calibration import ALL_TIERS
 from leakcore.wells.entries import Change
-from leakcore.wells.events import FROM_FIELD, PREDICTION, among, as_reports, resolve, worst_tests
-from leakcore.wells.history import History
+from leakcore.wells.events import FROM_FIELD, PREDICTION, among, as_reports, worst_tests
+from leakcore.wells.history import History, no_history
 from leakcore.wells.reading import read_tests
 from leakcore.wells.reading.fields import LABEL, LABELS, NO_LEAK, SERIOUS, TEST_DATE, TEST_DETAILS, WELL_ID
 from leakcore.wells.reading.identifiers import well_keys
@@ -200,7 +200,7 @@ class Ledger:
     """
 
     def __init__(self, history: History | None = None) -> None:
-        self.history = history or History(resolve(as_reports(pd.DataFrame())))
+        self.history = history or no_history()
 
     @cached_property
     def _field_tests(self) -> pd.DataFrame:

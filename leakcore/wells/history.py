@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -111,7 +111,14 @@ def moment(register: Register) -> str:
 
 def well_history(register: Register, well_key: str) -> History:
     """The history of one well. It takes as long in a large register as in a small one."""
-    return History(resolved_reports(register, [well_key]), intervals(register))
+    reports = read_reports(register, [well_key])
+    return History(resolve(as_reports(reports)), intervals(register)) if len(reports) else no_history()
+
+
+@cache
+def no_history() -> History:
+    """Most wells have none, so they share one, whose tables are worked out once."""
+    return History(resolve(as_reports(pd.DataFrame())))
 
 
 def resolved_reports(register: Register, well_keys: Collection[str] | None = None) -> pd.DataFrame:

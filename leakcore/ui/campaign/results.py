@@ -74,7 +74,8 @@ def show_rates(results: pd.DataFrame) -> None:
         if rows["wells"].any():
             with right:
                 reading = (
-                    "A diamond off its bar is a prediction that the results contradict."
+                    "A diamond off its bar is a prediction that the results contradict. Retrain, and later "
+                    "forecasts follow them."
                     if rows["predicted"].notna().any()
                     else "The bar is the 95% interval. The model made no prediction for these wells."
                 )

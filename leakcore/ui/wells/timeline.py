@@ -10,13 +10,14 @@ import streamlit as st
 
 from leakcore.campaign.plan_records import reserved
 from leakcore.errors import LeakcoreError
+from leakcore.store.register import Register
 from leakcore.tables.reading import counted
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import workspace
 from leakcore.ui.widgets.tables import ranked_table
 from leakcore.wells.entries import EDITABLE
 from leakcore.wells.events import RECORDED
-from leakcore.wells.history import History, describe, state_of, timeline_of
+from leakcore.wells.history import History, describe, moment, state_of, timeline_of
 from leakcore.wells.reading.fields import LABELS, NO_LEAK
 from leakcore.wells.reading.labels import OUTCOMES, REPAIRED
 from leakcore.wells.states import DUE, LEAKING, OPEN, PLANNED
@@ -71,9 +72,15 @@ def show_outcome(key: str) -> None:
             show(words)
 
 
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _reserved(version: str, _register: Register) -> set[str]:
+    return reserved(_register)
+
+
 def state_line(well: History, well_key: str, synthetic: bool) -> str:
     """The well's state as a badge, with its last result and what is due, in Markdown."""
-    state = state_of(well, well_key in reserved(workspace().register(synthetic)))
+    register = workspace().register(synthetic)
+    state = state_of(well, well_key in _reserved(f"{register.folder} {moment(register)}", register))
     parts = [f":{_COLOURS.get(state, 'gray')}-badge[{state.capitalize()}]"]
     for now in well.conditions.dropna(subset="last_result").to_dict("records"):
         from_field = well.events["from_field"][well.events["event"] == now["event"]].any()
@@ -126,8 +133,8 @@ def _question(known: History, claims: pd.DataFrame, synthetic: bool, key: str) -
 
 def show_timeline(well: History, well_id: str, well_key: str, synthetic: bool, key: str) -> None:
     """All that was reported of the well, and the ways to add to it, correct it or withdraw from it."""
-    told = timeline_of(well)
-    if told.empty:
+    told = None if well.reports.empty else timeline_of(well)
+    if told is None:
         st.caption("No test, visit or repair is on record.")
     else:
         standing = told["standing"].mask(told["is_correction"] & (told["standing"] == RECORDED), "correction")
@@ -138,7 +145,7 @@ def show_timeline(well: History, well_id: str, well_key: str, synthetic: bool, k
     with st.container(horizontal=True):
         with st.popover("Record an event", icon=":material/add:", key=f"{forms}.adding"):
             _event_form(well_id, well_key, synthetic, key, f"{forms}.new")
-        if told["counts"].any():
+        if told is not None and told["counts"].any():
             with st.popover("Correct or withdraw", icon=":material/edit:", key=f"{forms}.editing"):
                 seen = {"revision": well.revision, "synthetic": synthetic}
                 _correction_form(told[told["counts"]], well_key, seen, key, forms)
