@@ -15,7 +15,7 @@ from leakcore.demo.files import write_demo
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RELEASED = sorted((ROOT / "tests" / "released").glob("*/*.md"))
-PACKAGES = {name: f"leakcore.{name}" for name in ("wells", "water", "campaign")}
+PACKAGES = {name: f"leakcore.{name}" for name in ("wells", "water", "campaign", "priority")}
 PACKAGES["studies"] = "leakcore.wells.studies"
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 

@@ -1,7 +1,8 @@
 """`leakcore wells`."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -19,7 +20,20 @@ commands = typer.Typer(help="Rank wells by their risk of a serious leak.", no_ar
 
 Tests = Annotated[Path | None, typer.Option("--tests", help="Test results to join by licence number or UWI.")]
 Features = Annotated[
-    list[str] | None, typer.Option("--feature", metavar="COLUMN", help="Also learn from this column.")
+    list[str] | None,
+    typer.Option(
+        "--feature",
+        metavar="COLUMN",
+        help="Also learn from this column, which you confirm was known before the test.",
+    ),
+]
+Without = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Leave out a default feature, such as licensee or place."),
+]
+Vouch = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="Keep a feature that looks as if the test changed it."),
 ]
 Members = Annotated[
     list[str] | None,
@@ -82,6 +96,8 @@ def train(
     output: options.ModelOutput,
     tests: Tests = None,
     features: Features = None,
+    without: Without = None,
+    vouch: Vouch = None,
     members: Members = None,
     ratio: Ratio = None,
     workspace: UseWorkspace = None,
@@ -89,16 +105,25 @@ def train(
 ) -> None:
     """Train a model on tested wells."""
     from leakcore.tables.writing import check_writable
-    from leakcore.workflows.ranking import train_on
+    from leakcore.wells.reading import TRAINING_NEEDS
+    from leakcore.workflows.ranking import column_offers, train_on
 
-    settings = _settings(members, ratio, features, seed)
+    settings = _settings(members, ratio, seed, features=features, without=without, vouched=vouch)
     keep_inputs(output, file, tests)
     check_writable(output)
-    wells = _read(file, stated, tests, workspace)
+    wells = _read(file, stated, tests, workspace, TRAINING_NEEDS)
     with progress_bar() as progress:
         model = train_on(wells, settings, output.stem, progress)
+        offers = column_offers(wells, settings, progress)
     model.save(output)
-    say([*model.card.summary(), f"Wrote {output}"])
+    say(
+        [
+            *model.card.summary(),
+            *offers,
+            *(["Add one with --feature COLUMN."] if offers else []),
+            f"Wrote {output}",
+        ]
+    )
 
 
 @commands.command()
@@ -109,6 +134,8 @@ def evaluate(
     output: options.ReportOutput,
     tests: Tests = None,
     features: Features = None,
+    without: Without = None,
+    vouch: Vouch = None,
     members: Members = None,
     ratio: Ratio = None,
     seed: options.Seed = 0,
@@ -118,7 +145,7 @@ def evaluate(
     from leakcore.ui.reports.wells import wells_report
     from leakcore.wells.studies import evaluation
 
-    settings = _settings(members, ratio, features, seed)
+    settings = _settings(members, ratio, seed, features=features, without=without, vouched=vouch)
     keep_inputs(output, file, tests)
     check_report_path(output)
     reading = _read(file, stated, tests).reading
@@ -146,6 +173,7 @@ def score(
     """Rank the wells of a file by a model's probability of a serious leak."""
     from leakcore.tables.writing import check_output
     from leakcore.wells.model import load_model
+    from leakcore.wells.reading import SCORING_NEEDS
     from leakcore.wells.scoring import Unscorable, check_request
     from leakcore.workflows.lists import parse_filter
     from leakcore.workflows.ranking import by_model
@@ -154,7 +182,7 @@ def score(
     check_output(output)
     check_request(realizations, above)
     trained, chosen = load_model(model) if model else None, parse_filter(where, within)
-    wells = _read(file, stated, tests, workspace)
+    wells = _read(file, stated, tests, workspace, SCORING_NEEDS)
     check_output(output, 0 if chosen.conditions or above is not None else len(wells.reading.data))
     with progress_bar() as progress:
         try:
@@ -187,6 +215,7 @@ def rank(
     from leakcore.priority.recipes import Recipe
     from leakcore.tables.writing import check_output
     from leakcore.wells.model import load_model
+    from leakcore.wells.reading import SCORING_NEEDS
     from leakcore.workflows.lists import parse_filter
     from leakcore.workflows.ranking import by_priority
 
@@ -199,7 +228,7 @@ def rank(
         load_model(model) if model else None,
     )
     layers = {name: read_layer(path, name) for name, path in files.items()}
-    wells = _read(file, stated, tests, workspace)
+    wells = _read(file, stated, tests, workspace, SCORING_NEEDS)
     say(each.summary() for each in layers.values())
     with progress_bar() as progress:
         ranked = by_priority(
@@ -208,10 +237,16 @@ def rank(
     _write(ranked, output)
 
 
-def _read(file: Path, stated: "ReadOptions", tests: Path | None, folder: Path | None = None) -> "WellsFile":
+def _read(
+    file: Path,
+    stated: "ReadOptions",
+    tests: Path | None,
+    folder: Path | None = None,
+    needs: Collection[str] | None = None,
+) -> "WellsFile":
     from leakcore.workflows.ranking import read_file
 
-    wells = read_file(file, stated, tests, folder)
+    wells = read_file(file, stated, tests, folder, needs)
     say([*wells.reading.summary(), ""])
     return wells
 
@@ -224,8 +259,9 @@ def _write(ranked: "RankedList", output: Path) -> None:
 
 
 def _settings(
-    members: list[str] | None, ratio: float | None, features: list[str] | None, seed: int
+    members: list[str] | None, ratio: float | None, seed: int, **columns: list[str] | None
 ) -> "TrainSettings":
     from leakcore.wells.classifiers import TrainSettings
 
-    return TrainSettings(tuple(members or TrainSettings.members), ratio, tuple(features or ()), seed)
+    named: dict[str, Any] = {name: tuple(listed or ()) for name, listed in columns.items()}
+    return TrainSettings(tuple(members or TrainSettings.members), ratio, seed=seed, **named)

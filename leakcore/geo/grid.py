@@ -69,6 +69,12 @@ class Area:
         west, south, east, north = self.west, self.south, self.east, self.north
         return [(west, south), (east, south), (east, north), (west, north), (west, south)]
 
+    def snapped(self, step: float) -> "Area":
+        """This box grown by one to two `step`s on each side, to edges that a small move does not change."""
+        west, south = (np.floor(np.array([self.west, mercator(self.south)]) / step) - 1) * step
+        east, north = (np.ceil(np.array([self.east, mercator(self.north)]) / step) + 1) * step
+        return Area(float(west), float(latitude_of(south)), float(east), float(latitude_of(north)))
+
     def __str__(self) -> str:
         return f"latitude {self.south:.3f} to {self.north:.3f}, longitude {self.west:.3f} to {self.east:.3f}"
 
@@ -104,15 +110,3 @@ def cells(
             "flagged": np.bincount(numbers, flagged)[used].astype(np.int64),
         }
     )
-
-
-def drill(cell: Area, latitude: np.ndarray, longitude: np.ndarray, most: int) -> Area:
-    """The widest of a few squares round `cell` that holds at most `most` points; else the cell itself."""
-    for reach in (9, 5, 3):
-        area = Area.centred(*cell.centre, reach * cell.width)
-        inside = area.holds(latitude, longitude)
-        latitude, longitude = latitude[inside], longitude[inside]
-        if len(latitude) <= most:
-            return area
-    # A little over the cell, so that rounding cannot leave out a point on its edge.
-    return Area.centred(*cell.centre, 1.02 * cell.width)

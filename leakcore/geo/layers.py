@@ -45,6 +45,11 @@ class Layer:
         """The positions of the shapes that enclose an area."""
         return np.flatnonzero(shapely.get_dimensions(self.shapes) == 2)
 
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Each shape's west, south, east and north."""
+        return shapely.bounds(self.shapes)
+
     def summary(self) -> str:
         """What the layer holds, in a sentence."""
         counts = np.bincount(shapely.get_dimensions(self.shapes), minlength=3)
@@ -76,9 +81,7 @@ def read_layer(source: Source, name: str | None = None, options: ReadOptions | N
     'homes: 1 point, from table. Left out, for want of a location: 1 row.'
     """
     cells = read_cells(source, options, known=recogniser(COORDINATE_FIELDS))
-    name = (name or PurePath(cells.name).stem).strip()
-    if not name or set(name) & set(":="):
-        raise LeakcoreError(f'A layer needs a name with no colon or equals sign, not "{name}".')
+    name = layer_name(name or PurePath(cells.name).stem)
     shapes, used = _shapes(cells)
     placed = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
     if not placed.any():
@@ -93,6 +96,13 @@ def read_layer(source: Source, name: str | None = None, options: ReadOptions | N
     )
     kept = attributes[placed].reset_index(drop=True)
     return Layer(name, shapes[placed], kept, cells.name, cells.sha256, int((~placed).sum()))
+
+
+def layer_name(name: str) -> str:
+    """A name that a criterion can hold."""
+    if not name.strip() or set(name) & set(":="):
+        raise LeakcoreError(f'A layer needs a name with no colon or equals sign, not "{name}".')
+    return name.strip()
 
 
 def find_layer(name: str, layers: Mapping[str, Layer]) -> Layer:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -23,6 +24,7 @@ from leakcore.water.proximity import near_wells
 from leakcore.water.scoring import passed_over
 from leakcore.wells.ages import age_years
 from leakcore.wells.reading.fields import WELL_FIELDS
+from leakcore.wells.reading.identifiers import well_keys
 
 STATISTICS = {
     "balanced_probability": "mean",
@@ -33,6 +35,7 @@ STATISTICS = {
 """The summaries of a well's realizations that a threshold can apply to."""
 
 OPERATORS = {"=": "is", "!=": "is not", "<": "is below", ">": "is above"}
+OTHER = "other or blank"
 WELL_NAMES = ("well_id", "well_key", "well_name", "licence", "licensee")
 SAMPLE_NAMES = ("sample_id", "site_id", "nearest_well")
 _SCORE_COLUMNS = (
@@ -135,7 +138,10 @@ class AgeRange(Condition):
 
 @dataclass(frozen=True)
 class Search(Condition):
-    """`text` in one of `columns`, whatever the letter case, spaces, dashes and slashes."""
+    """`text` in one of `columns`, whatever the letter case, spaces, dashes and slashes.
+
+    A well is also found by any spelling of its UWI or API number.
+    """
 
     text: str
     columns: tuple[str, ...] = WELL_NAMES
@@ -145,6 +151,10 @@ class Search(Condition):
         found = np.full(len(rows), not pattern)
         for name in rows.columns.intersection(self.columns):
             found |= rows[name].astype("str").str.contains(pattern, case=False).to_numpy(bool, na_value=False)
+        if "well_key" in rows.columns.intersection(self.columns):
+            found |= (
+                rows["well_key"].isin(well_keys(pd.Series([self.text], dtype="str")).dropna()).to_numpy(bool)
+            )
         return found
 
     def __str__(self) -> str:
@@ -323,6 +333,43 @@ class Filter:
             return said
         others = Filter(*(condition for condition in self.conditions if condition != NearWells()))
         return said + passed_over(rows[others.mask(rows) & ~NearWells().mask(rows)])
+
+
+def sort_order(rows: pd.DataFrame, column: str, descending: bool) -> np.ndarray:
+    """Positions in the order of a column. Numbers and dates held as text sort as such, and blanks go last."""
+    values = _typed(rows[column].reset_index(drop=True))
+    if isinstance(values.dtype, pd.StringDtype):
+        values = values.str.lower()
+    return values.sort_values(ascending=not descending, kind="stable").index.to_numpy()
+
+
+def classes_of(rows: pd.DataFrame, column: str, most: int) -> pd.Categorical:
+    """A column in at most `most` classes, to colour by: fifths of a quantity, or its commonest values.
+
+    >>> classes_of(pd.DataFrame({"Type": ["oil", "gas", "gas", None]}), "Type", 1).tolist()
+    ['other or blank', 'gas', 'gas', 'other or blank']
+    """
+    values = _typed(rows[column])
+    if values.dtype.kind in "fiuM" and values.nunique() > most:
+        fifths = pd.qcut(values, min(5, most), duplicates="drop", labels=False)
+        form = "{:%Y-%m-%d}" if values.dtype.kind == "M" else "{:,.6g}"
+        ends = values.groupby(fifths).agg(["min", "max"])
+        names = {at: f"{form} to {form}".format(low, high) for at, low, high in ends.itertuples()}
+        labels, order = fifths.map(names), list(dict.fromkeys(names.values()))
+    else:
+        labels = rows[column].astype("str")
+        order = labels.value_counts().index.drop(OTHER, errors="ignore")[:most].tolist()
+    return pd.Categorical(labels.where(labels.isin(order), OTHER), [*order, OTHER])
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """Text that is nearly all numbers or dates, as those. Anything else stays as it is."""
+    if isinstance(column.dtype, pd.StringDtype):
+        with suppress(LeakcoreError):
+            typed = read_own(column.to_frame(), str(column.name)).values
+            if typed.dtype.kind in "fM" and typed.count() >= 0.9 * column.count():
+                return typed
+    return column
 
 
 def field_called(reading: Reading, asked: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ import pandas as pd
 import shapely
 
 from leakcore.errors import LeakcoreError
+from leakcore.geo.areas import DRAWN
 from leakcore.geo.layers import Layer, find_layer, read_layer
 from leakcore.priority.criteria import Criterion, measure
 from leakcore.priority.ranking import MEANING, OF_THE_MODEL, TOP, rank_wells
@@ -44,7 +45,12 @@ def add_layer(
     >>> list(layers(workspace))
     ['homes']
     """
-    layer, register = read_layer(source, name, options), workspace.register()
+    return keep_layer(workspace, read_layer(source, name, options))
+
+
+def keep_layer(workspace: Workspace, layer: Layer) -> Layer:
+    """`add_layer` for one that is at hand."""
+    register = workspace.register()
     checksum = register.tables.put(layer.attributes.assign(**{_SHAPE: shapely.to_wkb(layer.shapes)}))
     with register.transaction():
         standing = _standing(workspace).get(layer.name.casefold())
@@ -71,6 +77,11 @@ def layers(workspace: Workspace) -> dict[str, Layer]:
         )
         for row in _standing(workspace).values()
     }
+
+
+def stakes(workspace: Workspace) -> dict[str, Layer]:
+    """The layers that presets take to be at stake: all but the areas that were marked out on the map."""
+    return {name: layer for name, layer in layers(workspace).items() if layer.source != DRAWN}
 
 
 def _standing(workspace: Workspace) -> dict[str, dict]:
@@ -120,7 +131,7 @@ def recipe_of(workspace: Workspace, run: SavedRecord, scored: pd.DataFrame) -> R
     if (chosen := run.attachment(_CHOSEN)) is not None:
         entries = json.loads(chosen)
         return Recipe.parse(entries) if entries else None
-    at_stake = layers(workspace)
+    at_stake = stakes(workspace)
     name = opening_preset(scored, at_stake)[0]
     return presets(scored, at_stake)[name] if name else None
 

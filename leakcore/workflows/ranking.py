@@ -1,6 +1,6 @@
 """From a file of wells to a model or a ranked list, in a workspace or outside any."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,13 +16,14 @@ from leakcore.store.saved import SavedRecord
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Reading, ReadOptions
 from leakcore.wells.model import WellModel, builtin_model, load_model
+from leakcore.wells.offers import offer_columns, offer_lines
 from leakcore.wells.reading import read_wells
 from leakcore.wells.runs import score_and_save, train_and_save
 from leakcore.wells.scoring import cautions, score, score_wells
 from leakcore.wells.training import TrainSettings, train
 from leakcore.workflows import priority
 from leakcore.workflows.lists import Filter, Threshold, UnsavedRun, about
-from leakcore.workflows.wells import ranked_with_history, read_into
+from leakcore.workflows.wells import ranked_with_history, read_into, training_reading
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,14 @@ class RankedList:
     rows: int = 0
 
 
-def read_file(file: Path, options: ReadOptions, tests: Path | None, folder: Path | None) -> WellsFile:
+def read_file(
+    file: Path, options: ReadOptions, tests: Path | None, folder: Path | None, needs: Collection[str] | None
+) -> WellsFile:
     """Read wells, with the corrections and test history of the workspace in `folder` if one is given."""
     if folder is None:
-        return WellsFile(read_wells(file, options, tests=tests), tests=tests)
+        return WellsFile(read_wells(file, options, tests=tests, needs=needs), tests=tests)
     workspace = Workspace(folder)
-    inputs, reading = read_into(workspace, file, options, tests)
+    inputs, reading = read_into(workspace, file, options, tests, needs)
     return WellsFile(reading, workspace, inputs, tests)
 
 
@@ -62,6 +65,16 @@ def train_on(file: WellsFile, settings: TrainSettings, name: str, progress: Prog
         file.workspace, file.inputs, settings, name=name, reading=file.reading, progress=progress
     )
     return load_model(saved.model_path)
+
+
+def column_offers(file: WellsFile, settings: TrainSettings, progress: Progress = silent) -> list[str]:
+    """What each of the file's other columns would add to the model, as lines of text."""
+    reading = (
+        training_reading(file.workspace, file.inputs, file.reading)
+        if file.workspace and file.inputs
+        else file.reading
+    )
+    return offer_lines(offer_columns(reading, settings, progress=progress))
 
 
 def by_model(
@@ -136,7 +149,7 @@ def by_priority(
         )
         wells = ranked_with_history(file.workspace, saved)
     elif uses_model:
-        wells = score(reading, model, seed=seed, progress=scoring)
+        wells = score(reading, model, seed=seed, strict=False, progress=scoring)
     else:
         wells = reading.beside(reading.data.assign(synthetic=reading.synthetic))
     among = chosen.without_score()

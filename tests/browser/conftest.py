@@ -5,7 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
+from leakcore.tables.reading import Upload
+from leakcore.tables.writing import table_bytes
+from leakcore.wells.model import load_model
+from leakcore.wells.runs import score_and_save
 from leakcore.workflows.wells import save_demo
 from tests.browser.driving import CHROMIUM, chromium, serving, tab
 
@@ -55,3 +60,14 @@ def demo_run(dashboard, demo_workspace):
     """The run that a first start makes, copied in with its model to save training it again."""
     shutil.copytree(demo_workspace.root, dashboard.workspace.root, dirs_exist_ok=True)
     return dashboard.workspace.runs()[0]
+
+
+@pytest.fixture
+def rank(dashboard, demo_run):
+    """Save a run of a table, scored by the demo's model."""
+
+    def save(table, name="wells.csv"):
+        inputs = Inputs(Upload(name, table_bytes(table, ".csv")))
+        return score_and_save(dashboard.workspace, inputs, load_model(demo_run.model_path))
+
+    return save

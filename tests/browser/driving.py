@@ -28,14 +28,16 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from scipy import ndimage
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from leakcore.geo.grid import mercator
 from leakcore.store.workspace import Workspace
-from leakcore.ui.figures.style import ORANGE, SHADES, rgba
+from leakcore.ui.figures.style import ORANGE, rgba
 from leakcore.workflows.jobs import UNEXPECTED
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -48,7 +50,9 @@ _THIS_MACHINE_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, 
 _CAUGHT_UP = "new Promise(done => requestAnimationFrame(() => requestIdleCallback(done, {timeout: 1000})))"
 _COMPLETE = """() => document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]")
     && document.querySelector("[data-testid=stMain] :is(h1, [data-testid=stAlert])")
-    && !document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress], [data-stale=true]")"""
+    && !document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress], [data-stale=true]")
+    && [...document.querySelectorAll("[class*=st-key-map-frame-]")].every(frame =>
+        frame.querySelector(".lc-map[aria-busy=false]:not([data-moving])"))"""
 
 
 class Dashboard(NamedTuple):
@@ -142,12 +146,12 @@ def serving(folder):
 
 
 @contextmanager
-def tab(browser, dashboard=None):
-    """A new tab. It fails on a request to any server but `dashboard`, on a script's error or on a crash."""
+def tab(browser, dashboard=None, also=""):
+    """A new tab. It fails on a request to any server but `dashboard` and `also`, or on any error."""
     own, faults = urlsplit(dashboard.url).netloc if dashboard else "", []
 
     def check(request):
-        if urlsplit(request.url).netloc not in ("", own):
+        if urlsplit(request.url).netloc not in ("", own, also):
             faults.append(f"Outside request: {request.url}")
 
     with browser.new_page() as page:
@@ -256,9 +260,34 @@ def screenshot(page, path):
     page.screenshot(path=path, animations="disabled")
 
 
+def map_of(page):
+    """The page's first map."""
+    return page.get_by_test_id("stMain").locator(".lc-map").first
+
+
+def map_tool(page, name):
+    """Click one of the buttons on the map."""
+    map_of(page).get_by_role("button", name=name).click()
+    settle(page)
+
+
+def map_bounds(page):
+    """The west, south, east and north of what the map shows."""
+    return [float(edge) for edge in map_of(page).get_attribute("data-bounds").split(",")]
+
+
+def pixel_of(page, latitude, longitude):
+    """Where on the screen the map shows a place."""
+    (west, south, east, north), box = map_bounds(page), map_of(page).locator("canvas").bounding_box()
+    down = (mercator(north) - mercator(latitude)) / (mercator(north) - mercator(south))
+    return box["x"] + box["width"] * (longitude - west) / (east - west), box["y"] + box["height"] * float(
+        down
+    )
+
+
 def find_point(page, colour=ORANGE, thickness=2):
     """Where on the screen the map shows the thickest patch of `colour`."""
-    chart = page.get_by_test_id("stDeckGlJsonChart").first
+    chart = map_of(page)
     chart.scroll_into_view_if_needed()
     for _ in _attempts(f"The map shows nothing in {colour}."):
         box = chart.bounding_box()
@@ -289,6 +318,19 @@ def click_point(page, colour=ORANGE, thickness=2):
     settle(page)
 
 
-def click_cell(page):
-    """Click the grid where it is darkest."""
-    click_point(page, SHADES[-1])
+def click_place(page, latitude, longitude):
+    """Click the well or sample at a place on the map."""
+    click_canvas(page, *pixel_of(page, latitude, longitude))
+    settle(page)
+
+
+def histogram(page):
+    """The counts in the histogram's bars, and the thresholds marked on it."""
+    plot = page.locator(".st-key-histogram .js-plotly-plot")
+    expect(plot).to_be_visible()
+    return plot.evaluate("plot => [Array.from(plot._fullData[0].y), plot.layout.shapes.map(line => line.x0)]")
+
+
+def listed(page):
+    """The list as it downloads."""
+    return pd.read_csv(download(page, "CSV"), dtype={"well_id": str, "licence": str})

@@ -3,27 +3,25 @@
 import re
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from leakcore.demo.wells import synthetic_wells
-from leakcore.store.inputs import Inputs
-from leakcore.tables.reading import Upload
 from leakcore.tables.writing import table_bytes
-from leakcore.ui.figures.style import PURPLE
+from leakcore.wells.ages import age_years
 from leakcore.wells.model import builtin_model, load_model
-from leakcore.wells.runs import score_and_save
 from tests.browser.driving import (
     choose,
     click_canvas,
-    click_cell,
+    click_place,
     click_point,
     download,
     enter,
     find_point,
     go,
+    histogram,
+    listed,
     press,
     search,
     settle,
@@ -31,28 +29,6 @@ from tests.browser.driving import (
     upload,
     visit,
 )
-
-
-def histogram(page):
-    """The counts in the histogram's bars, and the thresholds marked on it."""
-    plot = page.locator(".st-key-histogram .js-plotly-plot")
-    expect(plot).to_be_visible()
-    return plot.evaluate("plot => [Array.from(plot._fullData[0].y), plot.layout.shapes.map(line => line.x0)]")
-
-
-def listed(page):
-    return pd.read_csv(download(page, "CSV"), dtype={"well_id": str, "licence": str})
-
-
-@pytest.fixture
-def rank(dashboard, demo_run):
-    """Save a run of a table, scored by the demo's model."""
-
-    def save(table, name="wells.csv"):
-        inputs = Inputs(Upload(name, table_bytes(table, ".csv")))
-        return score_and_save(dashboard.workspace, inputs, load_model(demo_run.model_path))
-
-    return save
 
 
 def test_the_real_wells_train_map_and_download_within_five_clicks(page, dashboard, reference):
@@ -103,31 +79,12 @@ def test_a_first_start_shows_a_marked_demo_whose_filters_reach_the_download(page
     settle(page)
     go(page, "Upload")
     go(page, "Wells")
-    old = wells.query("p25 > 0.6 and age_months >= 360")
+    old = wells[(wells["p25"] > 0.6) & (age_years(wells) >= 30)]
     assert listed(page)["well_id"].tolist() == old["well_id"].tolist()
 
     search(page, "no such well")
     press(page, "Show all wells")
     expect(page.get_by_text("1,500 of 1,500 wells")).to_be_visible()
-
-
-def test_a_large_run_is_a_grid_whose_wells_are_reached_by_drilling_and_by_search(page, dashboard, rank):
-    wells = rank(synthetic_wells(12_000, tested=False).table).results()
-    visit(page, dashboard)
-    expect(page.get_by_text("The grid counts all wells")).to_be_visible()
-    assert len(listed(page)) == 12_000
-
-    click_cell(page)
-    expect(page.get_by_text("The grid counts all wells")).to_have_count(0)
-    near = listed(page)
-    inside = [wells[axis].between(near[axis].min(), near[axis].max()) for axis in ("latitude", "longitude")]
-    assert near["well_id"].tolist() == wells[inside[0] & inside[1]]["well_id"].tolist()
-    click_point(page)
-    assert sum(histogram(page)[0]) == 100
-
-    press(page, "Zoom out")
-    search(page, wells["well_id"].iloc[11_000].lower().replace("-", " "))
-    expect(page.locator(".st-key-well")).to_contain_text("Rank 11,001 of 12,000")
 
 
 def test_a_well_outside_the_model_is_a_ring_with_its_reason(page, dashboard, rank):
@@ -136,13 +93,14 @@ def test_a_well_outside_the_model_is_a_ring_with_its_reason(page, dashboard, ran
     table = pd.concat([table, pd.DataFrame({"well_id": ["bare"], "synthetic": True})], ignore_index=True)
     rank(table)
     visit(page, dashboard)
-    click_point(page, PURPLE, thickness=1)
+    expect(page.locator(".legend").first).to_contain_text("outside model")
+    click_place(page, 45, -100)
     card = page.locator(".st-key-well")
     expect(card).to_contain_text("Outside the model's area")
     expect(card).to_contain_text("Not given")
     press(page, "Nearby")
     expect(page.get_by_text("1 of 31 wells in this area")).to_be_visible()
-    press(page, "Zoom out")
+    press(page, "Clear area")
     search(page, "bare")
     expect(card).to_contain_text("Not scored: fewer than")
     expect(page.get_by_text("Listed, but not on this map: 1")).to_be_visible()
@@ -239,7 +197,6 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(page, dashboard, tmp_pat
         "PDF": (b"%PDF-1.7\n\x00\x01\x02", None),
         "0 serious": (tested.assign(label="non serious"), "Train and rank"),
         "at least 20": (tested[:30], "Train and rank"),
-        "too few well properties": (tested[["well_id", "latitude", "longitude"]], "Rank wells"),
     }
     visit(page, dashboard, "/upload")
     for number, (cause, (content, button)) in enumerate(files.items()):
@@ -266,7 +223,7 @@ def test_a_users_text_stays_text(page, dashboard, rank, tmp_path):
         return page.locator(selector).inner_text().replace("\u2060", "")
 
     visit(page, dashboard)
-    click_point(page, PURPLE, thickness=1)
+    click_place(page, *table[["latitude", "longitude"]].dropna().iloc[0])
     assert words in shown(".st-key-well")
     go(page, "Workspace")
     assert f"{words}.csv" in shown(".st-key-runs")

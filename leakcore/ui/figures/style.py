@@ -30,6 +30,10 @@ class Style:
 BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
 ORANGE, VERMILION, PURPLE = "#e69f00", "#d55e00", "#cc79a7"
 GREY, CRIMSON = "#8b95a1", "#c81e3c"
+SELECTED, INDIGO = "#1a9bf0", "#7a5cd6"
+LAYER_COLOURS = ("#1b9aaa", "#a6761d", "#7f9a1e", "#b5579a", "#5f7fa8")
+COLUMN_COLOURS = ("#332288", "#44aa99", "#aa4499", "#999933", "#882255", "#6699cc", "#997755")
+"""For a column's values. Like the layers', they are none of the colours that say how urgent a thing is."""
 CATEGORICAL = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, GREY, YELLOW)
 SHADES = ("#1b7fd61e", "#1b7fd650", "#1b7fd688", "#1b7fd6c0", "#1b7fd6ff")
 """From few to many. They grow more opaque, so that they run the same way on a light and a dark page."""
@@ -45,6 +49,7 @@ TIER_STYLES: Mapping[str, Style] = MappingProxyType(
     }
 )
 
+PLANNED, WATER_SITES, OTHER_WELLS = Style(INDIGO, 4.0), Style(BLUE, 3.4), Style("#5d6975", 2.2)
 PRIORITY_STYLES: Mapping[str, Style] = MappingProxyType(
     dict(
         zip(
@@ -59,8 +64,8 @@ STATE_STYLES: Mapping[str, Style] = MappingProxyType(
         states.OPEN: Style(CRIMSON, 6.0),
         states.DUE: Style(ORANGE, 5.0),
         states.LEAKING: Style(VERMILION, 4.0, hollow=True),
-        states.PLANNED: Style(BLUE, 4.0),
-        states.VISITED: Style(BLUE, 4.0, hollow=True),
+        states.PLANNED: PLANNED,
+        states.VISITED: Style(INDIGO, 4.0, hollow=True),
         REPAIRED: Style(GREEN, 4.0, hollow=True),
         NO_LEAK: Style(GREEN, 3.2),
         states.UNTESTED: Style(GREY, 2.4),

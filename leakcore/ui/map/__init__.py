@@ -1,7 +1,9 @@
-"""The map of wells or samples. A click picks a dot, or drills into a cell of the grid."""
+"""The one map of wells, water and plans. Python chooses its layers, and assets/map.js draws them."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache, lru_cache, partial
 from types import MappingProxyType
 
 import numpy as np
@@ -9,30 +11,39 @@ import pandas as pd
 import pydeck as pdk
 import streamlit as st
 
-from leakcore.geo.grid import Area, drill
+from leakcore import ASSETS
+from leakcore.geo.grid import Area
 from leakcore.tables.reading import counted
-from leakcore.ui.figures.map_layers import (
-    MOST_POINTS,
-    POINTS_OVER_GRID,
-    deck,
-    degrees_per_pixel,
-    dots,
-    ground,
-    legend_html,
-    paths_layer,
-    points_layer,
-    shading,
-    towns,
-)
-from leakcore.ui.figures.style import GREY, Style
-from leakcore.ui.map import viewport
-from leakcore.ui.map.selection import Selection, coordinates
+from leakcore.ui.figures import basemap
+from leakcore.ui.figures.map_layers import legend_html, to_json
+from leakcore.ui.figures.scored_map import CELL_PX, MOST_POINTS, POINTS_OVER_GRID, Shading, dots, shading
+from leakcore.ui.figures.style import Style
+from leakcore.ui.map import controls, viewport
+from leakcore.ui.map.overlays import area_outline, is_synthetic, shown_overlays
+from leakcore.ui.map.routes import DECK
+from leakcore.ui.map.selection import Selection, View
+from leakcore.ui.map.selection import selection as selection_of
 from leakcore.ui.widgets import text
 
-_PICKED = Style("#1a9bf0", 11, hollow=True)
-_NARROWEST_PX = 460
-_DOTS, _CELLS = "dots", "cells"
+_WORLD_PX, _NARROWEST_PX, _CLOSEST_FIT = 512, 460, 13
+_MARGIN_PX = 16 * CELL_PX
+_DOTS = "dots "
 _NO_MORE: Mapping[str, Style] = MappingProxyType({})
+
+
+@dataclass(frozen=True, eq=False)
+class _Marks:
+    """The kept `rows` as layers, for one `area` and `scale`. A click on the map reuses them."""
+
+    rows: pd.DataFrame
+    keep: np.ndarray
+    extent: Area
+    counts: dict[str, int]
+    unplaced: int
+    area: Area | None = None
+    scale: float = 0.0
+    layers: tuple[str, ...] = ()
+    shaded: Shading | None = None
 
 
 def point_map(
@@ -50,93 +61,146 @@ def point_map(
     layers: Sequence[pdk.Layer] = (),
     legend: Mapping[str, Style] = _NO_MORE,
     height: int = 520,
+    title: str = "",
+    more_controls: Callable[[], None] | None = None,
 ) -> None:
     """Draw the kept `rows`, most urgent first, in the style of their category in column `by`.
 
-    The view frames all rows, so it holds still while filters change. A grid is shaded by its rows in the
-    `flagged` categories. `layers` go under the dots, but their words on top, and `legend` names them.
+    The map starts on all rows, and stays where the user leaves it. A grid is shaded by its rows in the
+    `flagged` categories. `layers` go under the dots, but their words on top, and `legend` names them. A map
+    that is given `keep` belongs to a list, which an area marked on it narrows.
     """
-    latitude, longitude = coordinates(rows)
-    drilled = selection.area if selection else None
-    area = drilled or Area.around(latitude, longitude)
-    if area is None:
+    state, own = selection or selection_of(f"map.{key}", ""), f"{key}.{noun}"
+    marks = _counted(own, rows, np.ones(len(rows), bool) if keep is None else keep, by)
+    if marks is None:
         text.info(f"These {noun}s have no locations, so there is no map. The list is complete.")
         return
-    keep = np.ones(len(rows), bool) if keep is None else keep
-    drawn = np.flatnonzero(keep & area.holds(latitude, longitude))
-    latitude, longitude = latitude[drawn], longitude[drawn]
-    scale = degrees_per_pixel(area, viewport.fitted_width(_NARROWEST_PX), height)
-    # Streamlit dims every other dot while it holds a selection. New layer names make it let go after a click.
-    turn = selection.clicks if selection else 0
+    frame = state.target or marks.extent
+    frame_id = f"{state.scope} {state.requests} {frame}"
+    area, scale = _loaded(state.view if state.view and state.view.frame == frame_id else None, frame, height)
+    if (area, scale) != (marks.area, marks.scale):
+        marks = _drawn(marks, area, scale, by, styles, name, noun, flagged, flagged_as)
+    st.session_state[f"marks.{own}"] = marks
 
-    shaded = None
+    box = st.container(key=key, gap="xsmall")
+    above, canvas = box.empty(), box.container(key=f"map-frame-{key}", gap=None)
+    with box.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if selection and keep is not None:
+            controls.area_menu(selection, own, marks.extent)
+        tiles = controls.layers_menu(own, rows, key, more_controls)
+        if marks.unplaced:
+            st.caption(f"Listed, but not on this map: {marks.unplaced:,}.")
+    overlays = shown_overlays(own, rows, key)
+    named = {label: style for label, style in styles.items() if label in marks.counts} | dict(legend)
+    named |= {label: style for each in overlays for label, style in each.legend.items()}
+    above.html(legend_html(named, marks.counts) + (marks.shaded.legend if marks.shaded else ""))
+    named |= marks.shaded.shades if marks.shaded else {}
+
+    dark = st.context.theme.type == "dark"
+    ground, words = _basemap(area, scale, dark, tiles is not None)
+    under = [layer for each in overlays for layer in each.layers(area, scale)]
+    under += [to_json(layer) for layer in (*area_outline(state.area), *layers) if layer.type != "TextLayer"]
+    words += tuple(to_json(layer) for layer in layers if layer.type == "TextLayer")
+    synthetic = "Synthetic data: " if is_synthetic(rows) else ""
+    picked = rows.loc[state.row, ["longitude", "latitude"]] if state.row in rows.index else None
+    data = {
+        "key": own,
+        "deck": f"{DECK}/index.js",
+        "height": height,
+        "frame": {"id": frame_id, "bounds": list(asdict(frame).values())},
+        "extent": list(asdict(marks.extent).values()),
+        "layers": [*ground, *under, *marks.layers[:-1], *words, *marks.layers[-1:]],
+        "tiles": tiles and tiles.address,
+        "picked": None if picked is None or picked.isna().any() else picked.astype(float).tolist(),
+        "tools": ["ruler", *(controls.drawing_tools(overlays) if selection and keep is not None else ())],
+        "title": f"{synthetic}{title or counted(int(marks.keep.sum()), noun)}",
+        "legend": [
+            {"label": label[:1].upper() + label[1:], **asdict(style)} for label, style in named.items()
+        ],
+        "credit": tiles.credit if tiles else basemap.CREDIT,
+    }
+    component, mount = st.components.v2.component("map", **_sources(), isolate_styles=False), f"{key}.canvas"
+    with canvas:
+        component(
+            key=mount,
+            data=data,
+            on_view_change=partial(_moved, mount, state),
+            on_click_change=partial(_clicked, mount, state),
+            on_drawn_change=lambda: controls.mark_out(state, st.session_state[mount]["drawn"], overlays),
+        )
+    if tiles:
+        box.caption(text.plain(tiles.credit))
+
+
+@cache
+def _sources() -> dict[str, str]:
+    return {kind: (ASSETS / f"map.{kind}").read_text("utf-8") for kind in ("js", "css")}
+
+
+def _places(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return rows["latitude"].to_numpy(float, na_value=np.nan), rows["longitude"].to_numpy(
+        float, na_value=np.nan
+    )
+
+
+def _counted(key: str, rows: pd.DataFrame, keep: np.ndarray, by: str) -> _Marks | None:
+    last = st.session_state.get(f"marks.{key}")
+    if last and last.rows is rows and np.array_equal(last.keep, keep):
+        return last
+    latitude, longitude = _places(rows)
+    extent = last.extent if last and last.rows is rows else Area.around(latitude, longitude)
+    counts = {str(label): count for label, count in rows[by][keep].value_counts().items() if count}
+    return extent and _Marks(rows, keep, extent, counts, int((keep & np.isnan(latitude)).sum()))
+
+
+def _loaded(view: View | None, frame: Area, height: int) -> tuple[Area, float]:
+    """The area and scale to draw for. Both move in steps, so that a small pan or zoom sends nothing new."""
+    if view is None:
+        width = viewport.fitted_width(_NARROWEST_PX)
+        scale = max(
+            1.12 * frame.width / width, 1.12 * frame.height / height, 360 / _WORLD_PX / 2**_CLOSEST_FIT
+        )
+        view = View("", Area.centred(*frame.centre, scale * max(width, height)), scale)
+    scale = 2.0 ** round(math.log2(view.scale))
+    return view.area.snapped(_MARGIN_PX * scale), scale
+
+
+def _drawn(
+    marks: _Marks,
+    area: Area,
+    scale: float,
+    by: str,
+    styles: Mapping[str, Style],
+    name: str,
+    noun: str,
+    flagged: Sequence[str],
+    flagged_as: str,
+) -> _Marks:
+    rows, shaded, (latitude, longitude) = marks.rows, None, _places(marks.rows)
+    drawn = np.flatnonzero(marks.keep & area.holds(latitude, longitude))
     if len(drawn) > MOST_POINTS:
         urgent, urgency = rows[by].isin(flagged).to_numpy()[drawn], flagged_as or " or ".join(flagged)
-        nouns, cells = f"{noun}s", f"{_CELLS} {turn}"
-        shaded = shading(latitude, longitude, urgent, area, scale, noun=nouns, urgency=urgency, name=cells)
+        shaded = shading(
+            latitude[drawn], longitude[drawn], urgent, area, scale, noun=f"{noun}s", urgency=urgency
+        )
     dotted = rows[[name, by, "latitude", "longitude"]].iloc[drawn[:POINTS_OVER_GRID] if shaded else drawn]
-    picked = [selection.row] if selection and selection.row in rows.index else []
-
-    with st.container(key=key, gap="xsmall"):
-        counts = {str(label): count for label, count in rows[by][keep].value_counts().items() if count}
-        present = {label: style for label, style in styles.items() if label in counts}
-        st.html(legend_html({**present, **legend}, counts))
-        dark = st.context.theme.type == "dark"
-        tiles = ("dark" if dark else "road") if st.session_state.get(f"{key}.streets") else None
-        marks = dots(dotted, by, styles, name, f"{_DOTS} {turn} ")
-        stack = [
-            *(() if tiles else ground(area, scale)),
-            *([shaded.layer] if shaded else []),
-            *([paths_layer("area", [drilled.outline], [GREY])] if drilled else []),
-            *(layer for layer in layers if layer.type != "TextLayer"),
-            *marks[:-1],
-            *(() if tiles else towns(area, scale, dark)),
-            *marks[-1:],
-            *(layer for layer in layers if layer.type == "TextLayer"),
-            points_layer("picked", rows[["latitude", "longitude"]].loc[picked], _PICKED),
-        ]
-        # Another area is another chart, or a view that the user had dragged would only partly follow.
-        chart = f"{key}.{hash((area, scale))}"
-        frame = st.container(key=f"map-frame-{key}", gap=None)
-        frame.pydeck_chart(
-            deck(stack, area, scale, tiles),
-            height=height,
-            key=chart,
-            on_select=partial(_clicked, chart, selection, latitude, longitude) if selection else "ignore",
-            alt=f"Map of {counted(len(drawn), noun)}",
-        )
-        if selection and drilled:
-            frame.button(
-                "Zoom out", icon=":material/zoom_out:", on_click=selection.leave, key=f"map-out-{key}"
-            )
-        if shaded:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.html(shaded.legend, width="content")
-                st.caption("Click a cell to drill in." if selection else "")
-        _footer(key, noun, drilled, unplaced=int(keep.sum()) - len(drawn), gridded=shaded is not None)
+    layers = [*([shaded.layer] if shaded else []), *dots(dotted, by, styles, name, _DOTS)]
+    return replace(marks, area=area, scale=scale, layers=tuple(map(to_json, layers)), shaded=shaded)
 
 
-def _clicked(chart: str, selection: Selection, latitude: np.ndarray, longitude: np.ndarray) -> None:
-    for layer, (mark, *_) in st.session_state[chart]["selection"]["objects"].items():
-        if layer.startswith(_DOTS):
-            selection.row = mark["i"]
-        elif layer.startswith(_CELLS):
-            selection.enter(drill(Area(*mark["b"]), latitude, longitude, MOST_POINTS))
-        selection.clicks += 1
+@lru_cache(maxsize=64)
+def _basemap(area: Area, scale: float, dark: bool, tiled: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What lies under the data, and the names that lie over it. Tiles bring their own land and towns."""
+    ground, towns = ((), ()) if tiled else (basemap.ground(area, scale), basemap.towns(area, scale, dark))
+    under = (*ground, *basemap.grid_lines(area, scale, dark))
+    return tuple(map(to_json, under)), tuple(map(to_json, towns))
 
 
-def _footer(key: str, noun: str, drilled: Area | None, *, unplaced: int, gridded: bool) -> None:
-    notes = [f"{str(drilled).capitalize()}."] if drilled else []
-    if gridded:
-        notes.append(f"The grid counts all {noun}s; the first {POINTS_OVER_GRID} are also dots.")
-    if unplaced:
-        notes.append(f"Listed, but not on this map: {unplaced:,}.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.caption(" ".join(notes) or "Map: Natural Earth, US Census Bureau, GeoNames.")
-        st.toggle(
-            "Street map",
-            key=f"{key}.streets",
-            persist_state="session",
-            help="Fetches tiles from CARTO over the internet, which tells CARTO the area that you look at. "
-            "Your data is not sent.",
-        )
+def _moved(mount: str, state: Selection) -> None:
+    if view := st.session_state[mount]["view"]:
+        state.view = View(view["frame"], Area(*view["bounds"]), 360 / _WORLD_PX / 2 ** view["zoom"])
+
+
+def _clicked(mount: str, state: Selection) -> None:
+    if (click := st.session_state[mount]["click"]) and click["layer"].startswith(_DOTS):
+        state.row = int(click["row"])

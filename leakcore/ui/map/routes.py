@@ -7,8 +7,9 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from leakcore import ASSETS
+from leakcore.ui.figures.basemap import OUTLINES
 
-OUTLINES, DECK = "outlines", "deck"
+DECK = "deck"
 DECK_FOLDER = Path(pydeck.__file__).with_name("nbextension") / "static"
 """pydeck's wheel holds the deck.gl that its layers were written for, so nothing is vendored or built."""
 

@@ -63,7 +63,7 @@ def ranking_controls(run: SavedRecord) -> None:
 
 
 def _ready_made(run: SavedRecord) -> dict[str, Recipe]:
-    base, layers = scored(run), priority.layers(workspace())
+    base, layers = scored(run), priority.stakes(workspace())
     return _presets(base.key, tuple(layers), base.table) | priority.saved_recipes(workspace())
 
 

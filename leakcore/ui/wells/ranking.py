@@ -5,8 +5,6 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from leakcore.campaign.records import open_ledger
-from leakcore.campaign.results import Ledger
 from leakcore.metrics import percent
 from leakcore.priority.ranking import MEANING, TOP
 from leakcore.store.saved import SavedRecord
@@ -77,11 +75,6 @@ def current_wells_run() -> SavedRecord:
         return run
     with st.spinner("Making a synthetic demo. This happens only once."), workspace().lock():
         return current_run(KIND) or save_demo(workspace())
-
-
-def field_results(run: SavedRecord) -> Ledger:
-    """What crews have found, at this run's wells and at any others."""
-    return open_ledger(workspace(), run.synthetic)
 
 
 def download_list(run: SavedRecord, chosen: Filter, *, primary: bool) -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 import streamlit as st
 
+from leakcore.campaign.plan_records import reserved
 from leakcore.errors import LeakcoreError
 from leakcore.priority.recipes import Recipe
 from leakcore.store.saved import SavedRecord
 from leakcore.ui.widgets.session import results_of, workspace
-from leakcore.wells.history import with_history
+from leakcore.wells.history import moment, with_history
 from leakcore.wells.model import KIND as WELLS
 from leakcore.workflows import priority
 from leakcore.workflows.lists import Filter
@@ -33,12 +34,13 @@ def scored(run: SavedRecord) -> Listing:
     """The run as its model ranked it. Wells have their states and results from the register."""
     if run.kind != WELLS:
         return Listing(str(run.folder), results_of(run))
-    return _scored(f"{run.folder} {workspace().register(run.synthetic).version}", run)
+    return _scored(f"{run.folder} {moment(workspace().register(run.synthetic))}", run)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _scored(key: str, _run: SavedRecord) -> Listing:
-    return Listing(key, with_history(results_of(_run), workspace().register(_run.synthetic)))
+    register = workspace().register(_run.synthetic)
+    return Listing(key, with_history(results_of(_run), register, reserved(register)))
 
 
 def listing(run: SavedRecord) -> Listing:
@@ -47,7 +49,7 @@ def listing(run: SavedRecord) -> Listing:
     if run.kind != WELLS or (recipe := chosen_recipe(run)) is None:
         return base
     among = st.session_state.get(f"among.{run.id}", Filter())
-    key = f"{base.key} {workspace().register().version} {recipe.entries} {among!r}"
+    key = f"{base.key} {moment(workspace().register())} {recipe.entries} {among!r}"
     return _prioritised(key, base, recipe, among)
 
 

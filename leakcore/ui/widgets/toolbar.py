@@ -11,7 +11,7 @@ from leakcore.tables.reading import counted
 from leakcore.ui.map.selection import selection
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.listing import listing, scored
-from leakcore.workflows.lists import Condition, Filter, First, Search, Within
+from leakcore.workflows.lists import Condition, Filter, First, Search
 
 _ALL, _OTHER = "All", "Other"
 _MOST_VALUES = 5_000
@@ -23,10 +23,9 @@ def controls_key(run: SavedRecord) -> str:
 
 
 def current_filter(run: SavedRecord) -> Filter:
-    """What the run's toolbar last said, within the area drilled into."""
+    """What the run's toolbar last said, within the area marked on its map."""
     conditions = st.session_state.get(f"filter.{run.id}", ())
-    area = selection(run.kind, run.id).area
-    return Filter(*conditions, Within(area)) if area else Filter(*conditions)
+    return Filter(*conditions, *selection(run.kind, run.id).conditions())
 
 
 def passing(run: SavedRecord, chosen: Filter) -> np.ndarray:
@@ -61,6 +60,7 @@ def threshold_control(
     among: Sequence[Condition] = (),
 ) -> list[Condition]:
     """All rows, a preset with its count, or a threshold of the user's own, which begins at `start`."""
+    among = [*among, *selection(run.kind, run.id).conditions()]
     key, words = controls_key(run), {_ALL: f"{_ALL} ({passing(run, Filter(*among)).sum():,})"}
     words |= {
         name: name if isinstance(each, First) else f"{name} ({passing(run, Filter(*among, each)).sum():,})"
@@ -127,7 +127,7 @@ def search_and_filters(
 
 def show_count(run: SavedRecord, shown: int, noun: str) -> None:
     """How many rows pass, and the way back if none does."""
-    where = " in this area" if selection(run.kind, run.id).area else ""
+    where = " in this area" if selection(run.kind, run.id).conditions() else ""
     st.markdown(f"**{shown:,}** of {counted(run.rows, noun)}{where}, most urgent first")
     if not shown:
         text.info(f"No {noun}s{where} pass the threshold, filters and search.")
@@ -136,5 +136,5 @@ def show_count(run: SavedRecord, shown: int, noun: str) -> None:
 
 def _clear(run: SavedRecord) -> None:
     """Leave any area, and start every control afresh by giving it a new key."""
-    selection(run.kind, run.id).trail.clear()
+    selection(run.kind, run.id).leave()
     st.session_state[f"cleared.{run.id}"] = st.session_state.get(f"cleared.{run.id}", 0) + 1

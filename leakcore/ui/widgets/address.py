@@ -1,0 +1,42 @@
+"""The address bar names the open run and the picked row, so that a link can be shared or reloaded."""
+
+import pandas as pd
+import streamlit as st
+
+from leakcore.store.saved import SavedRecord
+from leakcore.ui.map.selection import Selection
+from leakcore.ui.widgets import text
+from leakcore.ui.widgets.session import open_run, workspace
+
+_RUN = "run"
+
+
+def open_linked_run(kind: str) -> None:
+    """Open the run that a link names. Call it before asking for the current run."""
+    if (asked := _asked(kind, _RUN)) is None:
+        return
+    if run := next((run for run in workspace().runs(kind) if run.id == asked), None):
+        open_run(run)
+    else:
+        text.warning("The run in this link has been deleted, or is in another workspace. This is the latest.")
+
+
+def link_selection(run: SavedRecord, picked: Selection, names: pd.Series, noun: str) -> None:
+    """Pick the row whose name a link gives, and keep the address up to date with the pick."""
+    if (asked := _asked(run.kind, noun)) is not None:
+        found = names.index[names == asked]
+        picked.row = int(found[0]) if len(found) else None
+        if not len(found):
+            text.warning(f'This run has no {noun} "{asked}".')
+    for name, value in ((_RUN, run.id), (noun, None if picked.row is None else str(names[picked.row]))):
+        st.session_state[f"address.{run.kind}.{name}"] = value
+        if value is None:
+            st.query_params.pop(name, None)
+        elif st.query_params.get(name) != value:
+            st.query_params[name] = value
+
+
+def _asked(kind: str, name: str) -> str | None:
+    """A value in the address that this page did not put there."""
+    value = st.query_params.get(name)
+    return None if value == st.session_state.get(f"address.{kind}.{name}") else value
