@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.geo.grid import Area, cells, drill
+from leakcore.geo.grid import Area, cells
 
 places = st.lists(st.tuples(st.floats(-80, 80), st.floats(-180, 180), st.booleans()), min_size=1, max_size=60)
 
@@ -32,20 +32,9 @@ def test_a_centred_area_is_square_on_the_map():
     assert area.north - area.south == pytest.approx(2 * np.cos(np.radians(55)), rel=1e-3)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("spread", [0.02, 0.3, 2.0])
-def test_drilling_reaches_any_point(spread):
-    random = np.random.default_rng(0)
-    everywhere = random.normal([[54], [-114]], spread, (2, 100_000))
-    everywhere[:, 0] = 60, -120
-    for target in everywhere.T[:20]:
-        points, area = everywhere, Area.around(*everywhere)
-        for _ in range(4):
-            grid = cells(*points, np.zeros(points.shape[1]), max(area.width, area.height) / 40, area)
-            boxes = [Area(*box) for box in grid[["west", "south", "east", "north"]].to_numpy()]
-            nearest = min(boxes, key=lambda box: np.hypot(*(target - box.centre)))
-            area = drill(nearest, *points, most=2_000)
-            points = points[:, area.holds(*points)]
-            if points.shape[1] <= 2_000:
-                break
-        assert area.holds(*target) and points.shape[1] <= 2_000
+@given(st.floats(-70, 70), st.floats(-170, 170), st.floats(0.01, 3))
+def test_a_snapped_box_holds_the_view_with_a_margin(latitude, longitude, side):
+    view = Area.centred(latitude, longitude, side)
+    loaded, margin = view.snapped(side / 4), Area.centred(latitude, longitude, 1.49 * side)
+    assert loaded.holds(*np.array(margin.outline).T[::-1]).all()
+    assert loaded.width <= 2.01 * side
