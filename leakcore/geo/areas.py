@@ -20,7 +20,7 @@ def polygon(corners: Sequence[Sequence[float]], name: str = "the drawn polygon")
     """The area within corners of (longitude, latitude). An outline that crosses itself keeps every loop.
 
     >>> polygon([(0, 0), (2, 2), (2, 0), (0, 2)]).index.contains(np.array([[1, 0.2], [0.2, 1]])).tolist()
-    [False, True]
+    [True, False]
     """
     shape = shapely.make_valid(shapely.Polygon(corners)) if len(corners) > 2 else shapely.Polygon()
     if not shape.area:

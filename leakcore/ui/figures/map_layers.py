@@ -121,7 +121,7 @@ def shapes_layers(layer: Layer, colour: str, area: Area, scale: float) -> list[p
     shapes[is_area] = shapely.boundary(shapely.buffer(shapes[is_area], 0))
     lines = shapely.get_parts(shapely.clip_by_rect(shapes, *box))
     lines = shapely.segmentize(
-        shapely.simplify(lines[shapely.length(lines) > 0], scale / 2, False), 80 * scale
+        shapely.simplify(lines[shapely.length(lines) > 0], scale / 2, preserve_topology=False), 80 * scale
     )
     lines = lines[np.argsort(-shapely.length(lines))]
     fitting = np.cumsum(shapely.get_num_coordinates(lines)) <= _MOST_VERTICES
