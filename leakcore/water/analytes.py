@@ -24,6 +24,7 @@ SUSPECTED_CONTROL = "suspected_control"
 """The clean table's column that says why a sample may be a blank, a spike or a limit."""
 
 GAS_PHASE = "a gas-phase result that is neither a concentration in water nor a share of the gas"
+UNIT_MISSING = "no unit given"
 WRONG_UNIT = "its unit does not convert to the analyte's"
 
 
@@ -144,11 +145,15 @@ class Basis:
 
 
 CACO3 = Basis("CaCO3", (*((name, 100.087) for name in ("Alk", "CO3", "Ca", "Mg")), ("HCO3", 100.087 / 2)))
-AS_HCO3 = Basis("HCO3", (("Alk", 2 * 61.017), ("HCO3", 61.017)))
+AS_ION = {
+    "HCO3": Basis("HCO3", (("Alk", 2 * 61.017), ("HCO3", 61.017))),
+    "CO3": Basis("CO3", (("CO3", 60.009),)),
+}
 
 BASES: dict[Basis, tuple[str, ...]] = {
     CACO3: spellings("|as", "caco3|calcium carbonate"),
-    AS_HCO3: spellings("as", "hco3|bicarbonate"),
+    AS_ION["HCO3"]: spellings("as", "hco3|bicarbonate"),
+    AS_ION["CO3"]: spellings("as", "co3|carbonate"),
     Basis("S", (("SO4", 32.06),)): ("as s", "as sulfur", "as sulphur", "s"),
     Basis("NaCl", (("Cl", 58.443),)): ("as nacl",),
     Basis("C", (("CH4", 12.011),)): ("as c", "as carbon"),
@@ -196,5 +201,5 @@ def conversion(analyte: Analyte, unit: Unit, basis: Basis | None = None) -> Conv
     elif analyte.unit == PER_MIL and unit.name == MOL_PERCENT:  # the per mil sign is often typed as "%"
         return Conversion(1)
     if unit == NO_UNIT:
-        return Conversion(refusal="no unit given")
+        return Conversion(refusal=UNIT_MISSING)
     return Conversion(refusal=GAS_PHASE if gas and unit.kind == "air" else WRONG_UNIT)

@@ -3,14 +3,16 @@
 from leakcore.tables.columns.cells import read_cells
 from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import recogniser
-from leakcore.tables.reading import Reading, ReadOptions, Source
+from leakcore.tables.reading import Reading, ReadOptions, Source, listed
 from leakcore.water.reading.fields import SAMPLE_FIELDS
-from leakcore.water.reading.long import is_long, read_long
+from leakcore.water.reading.long import is_long
 from leakcore.water.reading.names import parse_name
-from leakcore.water.reading.samples import with_stations
+from leakcore.water.reading.profiles import PROFILES
+from leakcore.water.reading.samples import read_stations, with_stations
+from leakcore.water.reading.table import read_table
 from leakcore.water.reading.transposed import transposed_to_long
-from leakcore.water.reading.wide import read_wide
 
+_LAYOUTS = ("wide", "long", "transposed")
 _is_field = recogniser(SAMPLE_FIELDS)
 
 
@@ -37,8 +39,9 @@ def read_samples(
     -------
     Reading
         `.data` has sample_id, site_id, sample_date, latitude, longitude and label, then every analyte (mg/L,
-        uS/cm, deg C or NTU) beside its `_censored`, which is true where the value is a reporting limit.
-        `CH4_note` says why a methane result could not be used as it stood.
+        uS/cm, deg C, NTU, mol % or per mil) beside its `_censored`, which is true where the value is a
+        reporting limit. `CH4_above` is true where methane is a lower bound, `CH4_note` says why a methane
+        result could not be used as it stood, and `suspected_control` why a sample may be a blank.
 
     Examples
     --------
@@ -49,8 +52,15 @@ def read_samples(
     0         A  17.100         False
     1         B   0.005          True
     """
-    cells = read_cells(source, options, known=_is_header)
-    cells = transposed_to_long(source, cells) or cells
-    samples = read_long(cells) if is_long(cells) else read_wide(cells)
-    reading = cells.reading(samples.data, samples.matches, samples.positions, samples.own)
-    return reading if stations is None else with_stations(reading, cells, stations)
+    with read_cells(source, options, known=_is_header, profiles=PROFILES) as cells:
+        sites = None if stations is None else read_stations(cells, stations)
+        if (layout := cells.options.layout) not in (None, *_LAYOUTS):
+            raise cells.refusal(f'The layout of a water file is one of {listed(_LAYOUTS)}, not "{layout}".')
+        report = transposed_to_long(source, cells) if layout in (None, "transposed") else None
+        if report is None and layout == "transposed":
+            raise cells.refusal(f"{cells.name} does not list analytes down one of its first columns.")
+        cells.found["layout"] = layout = layout or (
+            "transposed" if report else "long" if is_long(cells) else "wide"
+        )
+        reading = read_table(report or cells, long=layout != "wide")
+        return reading if sites is None else with_stations(reading, cells, sites)

@@ -1,99 +1,89 @@
-"""Which rows are samples of water, rather than quality control, gas or solids."""
+"""Which rows are samples of water or of its gas, rather than quality control or solids."""
 
 import re
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.tables.columns.cells import Cells
-from leakcore.tables.columns.fields import key
 from leakcore.tables.reading import counted
+from leakcore.tables.text import keyword, take_by_code, to_mask
 from leakcore.water.reading.fields import combine, per_row, text_column
+from leakcore.water.reading.headings import Matrix
+from leakcore.water.reading.profiles import PATTERNS, words_under
 
 QUALITY_CONTROL = "quality control, not a sample"
-GAS = "gas"
-NOT_WATER = "not a sample of water"
-
-STANDARD = r"s?mcls?|standards?|guidelines?|criteri(a|on)|limits?|(action|screening) levels?"
-"""How reports name the limits that they print beside their samples."""
-
-# The short codes are those of EQuIS and of the USGS.
-_WATER = re.compile(r"water|aqueous|dissolved|^(w[a-pr-z]?q?|gw|sw|dw|aq)$")
-_MATRICES = {
-    QUALITY_CONTROL: re.compile(r"\b(blank|qc|quality control)\b|^(wq|sq|oaq?)$"),
-    "": _WATER,
-    NOT_WATER: re.compile(
-        r"\b(soil|sediment|solids?|sludge|tissue|biological|habitat|oil|condensate|air|vapou?r)\b"
-        r"|^(s[bcelos]|b[a-y]|t[ap]|g[est]|a[adeis])q?$"
-    ),
-    GAS: re.compile(r"\b(gas|headspace)\b|^g[al]$"),
-}
-_FIELD_DUPLICATE = re.compile(r"field (dup|rep|split)|blind dup")
-_CONTROL = re.compile(
-    r"\b(blank|spike[ds]?|qa|qc|quality control|control sample|calibration|reference (material|sample)|"
-    r"lab(oratory)? (control|dup\w*|rep\w*))\b|^([aeflmrt]b|bsd?|msd?|sd|l[rd]|lcsd?|kd|rm)$"
-)
-_USGS_CONTROL = re.compile(r"^[123468b]$")
-_NAMED_BLANK = r"(field|trip|travel|equipment|method|lab|rinse|rinsate)[ _-]?blanks?([^a-z]|$)"
-_NAMED_LIMIT = rf"^((epa|federal|state|drinking water|reporting|(method )?detection) )?({STANDARD}|mdl)$"
-_SURFACE = re.compile(r"\b(surface ?water|stream|river|creek|lake|pond|reservoir|estuary)\b|^(wsq?|sw)$")
 
 
-def _words(text: str) -> str:
-    return re.sub(r"[\W_]+", " ", text[:200].lower()).strip()
+def says(text: str, pattern: str) -> bool:
+    """Whether a text's words fit one of `PATTERNS`."""
+    return bool(PATTERNS[pattern].search(re.sub(r"[\W_]+", " ", text[:200].lower()).strip()))
 
 
-def _matrix(text: str) -> str:
-    return next((why for why, form in _MATRICES.items() if form.search(_words(text))), "")
+def parse_matrix(text: str) -> Matrix:
+    """What a matrix's name or code stands for."""
+    kinds = (Matrix.CONTROL, Matrix.WATER, Matrix.OTHER, Matrix.GAS)
+    return next((kind for kind in kinds if says(text, f"{kind.name.lower()}_matrix")), Matrix.UNSTATED)
 
 
-def water_rows(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
-    """A mask of the rows to keep. The others are recorded as left out. `headers` are by field."""
+def is_control(sample_type: str) -> bool:
+    """Whether a sample of this type is not water from a site. A duplicate taken in the field is.
+
+    >>> [is_control(text) for text in ("FIELDBLANK", "Rinsate", "QC Duplicate", "Routine - QA passed")]
+    [True, True, False, False]
+    """
+    checking = says(sample_type, "quality_control") and not says(sample_type, "duplicate")
+    return checking or says(sample_type, "made_in_a_laboratory")
+
+
+def _named(names: pa.Array, *patterns: str) -> np.ndarray:
+    form = "|".join(PATTERNS[name].pattern for name in patterns)
+    return to_mask(pc.match_substring_regex(names, form, ignore_case=True))
+
+
+def water_rows(cells: Cells, headers: Mapping[str, str]) -> tuple[np.ndarray, pd.Categorical]:
+    """A mask of the rows to keep, and each row's matrix. The others are recorded. `headers` are by field."""
     kept = np.ones(len(cells), bool)
 
     def leave_out(rows: np.ndarray, why: str, header: str) -> None:
         cells.leave_out(rows & kept, why, header)
         kept[rows] = False
 
-    if header := headers.get("sample_type"):
-        control = _USGS_CONTROL if key(header) == "samptypecd" else _CONTROL
-        types = combine(_words, text_column(cells, header))
-        is_control = per_row(
-            types, lambda text: bool(control.search(text)) and not _FIELD_DUPLICATE.search(text)
-        )
-        leave_out(is_control, QUALITY_CONTROL, header)
-    if header := headers.get("matrix"):
-        matrices = combine(_matrix, text_column(cells, header))
-        for why in (QUALITY_CONTROL, NOT_WATER):
-            leave_out(per_row(matrices, why.__eq__), why, header)
-    for header in filter(None, map(headers.get, ("sample_id", "site_id"))):
-        text, codes = cells.distinct(header)
-        for form, why in ((_NAMED_BLANK, QUALITY_CONTROL), (_NAMED_LIMIT, "a limit, not a sample")):
-            named = np.append(np.asarray(pc.match_substring_regex(text, form, ignore_case=True)), False)
-            leave_out(named[codes], why, header)
-    return kept
+    for header in filter(None, map(headers.get, ("sample_type", "control_type"))):
+        types, words = text_column(cells, header), words_under(cells, header)
+        said = {text: words.get(keyword(text)) for text in types.categories}
+        controls = [to == "control" if to else is_control(text) for text, to in said.items()]
+        leave_out(np.array(controls)[types.codes], QUALITY_CONTROL, header)
+    matrix = combine(parse_matrix, text_column(cells, headers.get("matrix")))
+    for kind, why in ((Matrix.CONTROL, QUALITY_CONTROL), (Matrix.OTHER, "not a sample of water")):
+        leave_out(per_row(matrix, kind.__eq__), why, headers.get("matrix", ""))
+    if "sample_id" in headers:
+        names, codes = cells.distinct(headers["sample_id"])
+        for form, why in (("named_blank", QUALITY_CONTROL), ("named_limit", "a limit, not a sample")):
+            leave_out(take_by_code(_named(names, form), codes, False), why, headers["sample_id"])
+    return kept, matrix
 
 
-def exclusion_summary(cells: Cells) -> str:
-    """Why rows were left out, for a message."""
-    return " ".join(f"{counted(count, 'row')}: {why}." for why, count in cells.left_out.items())
-
-
-def called_water(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
-    """The rows whose matrix is given, and is water."""
-    return per_row(text_column(cells, headers.get("matrix")), lambda text: bool(_WATER.search(_words(text))))
-
-
-def called_gas(cells: Cells, headers: Mapping[str, str]) -> np.ndarray:
-    """The rows whose matrix is a gas."""
-    return per_row(text_column(cells, headers.get("matrix")), lambda text: _matrix(text) == GAS)
+def suspected_controls(cells: Cells, samples: pd.DataFrame) -> pd.Series:
+    """Why each sample may be no sample of a well. A name alone is too little to leave it out."""
+    ids, sites, why = samples["sample_id"], samples["site_id"], '" is named like a blank, a spike or a limit.'
+    by_id = (
+        _named(pa.array(ids), "like_a_control") & (ids != sites).to_numpy()
+    )  # some IDs are made from the site
+    names = ids[by_id].combine_first(sites[_named(pa.array(sites), "named_blank", "named_limit")])
+    reasons = ('"' + names + why).reindex(samples.index)
+    if count := reasons.count():
+        cells.notes.append(f"Suspected controls, kept and marked: {counted(count, 'sample')}.")
+    return reasons
 
 
 def note_surface_water(cells: Cells, headers: Mapping[str, str], rows: np.ndarray) -> None:
     """Say how many of the samples in these rows the file places in a stream or a lake."""
     columns = (text_column(cells, headers.get(field)) for field in ("matrix", "site_type"))
-    surface = [per_row(column, lambda text: bool(_SURFACE.search(_words(text))))[rows] for column in columns]
+    surface = [per_row(column, lambda text: says(text, "surface_water"))[rows] for column in columns]
     if count := np.any(surface, axis=0).sum():
         cells.notes.append(
             f"Surface water: {counted(count, 'sample')}, kept, though the screening is meant for groundwater."

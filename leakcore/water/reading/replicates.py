@@ -1,14 +1,13 @@
 """One value for each sample and analyte, out of all the results that could stand for it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from leakcore.tables.columns.cells import Cells
 from leakcore.tables.reading import counted
 from leakcore.water.analytes import ANALYTES, BICARBONATE, CARBONATE, MEASURED, METHANE_ABOVE, REPORTED
-from leakcore.water.reading.results import ABOVE_RANGE, METHANE, NO_RESULT, Remark, round_significant
+from leakcore.water.reading.remarks import Remark
+from leakcore.water.reading.results import ABOVE_RANGE, METHANE, NO_RESULT, round_significant
 from leakcore.water.statuses import DANGEROUS_METHANE, HIGH_METHANE
 
 _ALK, _HCO3, _CO3 = (list(REPORTED).index(name) for name in ("Alk", "HCO3", "CO3"))
@@ -19,19 +18,14 @@ DISAGREE = "averaged with a replicate, though one is more than twice the other"
 SUPERSEDED = "passed over for a result of this sample at a higher hazard level"
 
 
-@dataclass(frozen=True)
-class SelectedResults:
-    """`values` has each analyte and its `_censored`. `used` marks the results that are in a value."""
-
-    values: pd.DataFrame
-    used: np.ndarray
-
-
-def select_results(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samples: int) -> SelectedResults:
+def select_results(
+    cells: Cells, results: pd.DataFrame, sample: np.ndarray, samples: int
+) -> tuple[pd.DataFrame, np.ndarray]:
     """Of a sample's results of the best rank, take the mean of those measured, or else the lowest limit.
 
     A result above the measuring range gives way to one within it, such as that of a dilution. Methane
     is lost from a bottle far more easily than gained, so only results at its highest hazard level compete.
+    Returns each analyte with its `_censored`, and which results are in a value.
     """
     value, remark = results["value"].to_numpy(), results["remark"].to_numpy()
     slot = results["analyte"].to_numpy(np.int64) * samples + sample
@@ -42,7 +36,7 @@ def select_results(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samp
         detected = (results["analyte"].to_numpy()[replicated] == METHANE) & ~censored
         level = np.digitize(value[replicated], (HIGH_METHANE, DANGEROUS_METHANE)) * detected
         superseded = level < pd.Series(level).groupby(group).transform("max").to_numpy()
-        for header, rows in results.iloc[replicated[superseded]].groupby("header")["row"]:
+        for header, rows in results.iloc[replicated[superseded]].groupby("header", observed=True)["row"]:
             cells.note(rows.to_numpy(), str(header), SUPERSEDED)
         order = results["rank"].to_numpy()[replicated] * len(Remark) + remark[replicated]
         order[superseded] = order.max() + 1
@@ -57,14 +51,14 @@ def select_results(cells: Cells, results: pd.DataFrame, sample: np.ndarray, samp
         )
     used &= (results["analyte"].to_numpy() < len(MEASURED)) | converted[sample]
     for action, replicates in ((AVERAGED, ~far_apart), (DISAGREE, far_apart)):
-        for header, rows in results[averaged & used & replicates].groupby("header")["row"]:
+        for header, rows in results[averaged & used & replicates].groupby("header", observed=True)["row"]:
             cells.note(rows.to_numpy(), str(header), action)
     columns: dict[str, np.ndarray] = {}
     for position, analyte in enumerate(MEASURED.values()):
         columns |= {analyte.name: table[position], analyte.censored: below[position]}
     bounds = used & (results["analyte"].to_numpy() == METHANE) & (remark == Remark.ABOVE)
     columns[METHANE_ABOVE] = np.bincount(sample[bounds], minlength=samples) > 0
-    return SelectedResults(pd.DataFrame(columns, copy=False), used)
+    return pd.DataFrame(columns, copy=False), used
 
 
 def methane_notes(cells: Cells, results: pd.DataFrame, sample: np.ndarray, chosen: pd.DataFrame) -> pd.Series:
@@ -76,7 +70,7 @@ def methane_notes(cells: Cells, results: pd.DataFrame, sample: np.ndarray, chose
     noted = (bound | (np.isnan(value) & ~fault.isin(("", NO_RESULT)))).to_numpy()
     notes = np.full(len(chosen), None, object)
     texts = []
-    for header, part in results[noted].assign(sample=sample[noted]).groupby("header"):
+    for header, part in results[noted].assign(sample=sample[noted]).groupby("header", observed=True):
         written = cells.text(str(header)).take(part["row"].to_numpy()).to_pylist()
         texts += [
             (f'Methane "{text[:40]}": {why or ABOVE_RANGE}.' if text else f"Methane: {why}.", number)

@@ -1,14 +1,15 @@
 """A sample apart from its chemistry: its names, day, place and label, its rows, and its station."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from leakcore.geo.coordinates import COORDINATE_FIELDS, locate
 from leakcore.tables.columns import read_column
-from leakcore.tables.columns.cells import Cells, Match, read_cells
+from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import match_headers, recogniser
@@ -16,28 +17,13 @@ from leakcore.tables.reading import IGNORE, Reading, Source, counted, listed
 from leakcore.tables.text import take_by_code
 from leakcore.water.analytes import IMPACTED, NATURAL
 from leakcore.water.reading.fields import LABEL, SAMPLE_ID, SITE_ID, group_numbers, per_row, text_column
-from leakcore.water.reading.results import parse_yes_no
+from leakcore.water.reading.profiles import WORDS
+from leakcore.water.reading.remarks import parse_yes_no
 from leakcore.water.sites import site_key
 
-_LABELS = {
-    **dict.fromkeys(("impacted", "knownimpacted", "affected"), IMPACTED),
-    **dict.fromkeys(("natural", "background", "baseline"), NATURAL),
-    **{no + impacted: NATURAL for no in ("non", "not", "un") for impacted in ("impacted", "affected")},
-    **dict.fromkeys(("", "unlabelled", "unlabeled", "unknown", "blank"), ""),
-}
 _TIME = r"(\d{1,2}):(\d\d)"
 _STATION_FIELDS = (SITE_ID, *COORDINATE_FIELDS)
 _PLACE = ["latitude", "longitude"]
-
-
-@dataclass(frozen=True)
-class Samples:
-    """The clean table, the first row of each sample, and the headers to keep as they are."""
-
-    data: pd.DataFrame
-    positions: np.ndarray
-    matches: list[Match]
-    own: list[str]
 
 
 def identities(cells: Cells, matches: dict[str, Match]) -> pd.DataFrame:
@@ -70,7 +56,7 @@ def _labels(cells: Cells, header: str) -> pd.Series | None:
     def label(text: str) -> str | None:
         if key(header).startswith("impact") and parse_yes_no(text) is not None:
             return IMPACTED if parse_yes_no(text) else NATURAL
-        return _LABELS.get(key(text))
+        return next((to for to, words in WORDS["labels"].items() if re.fullmatch(words, key(text))), None)
 
     written = text_column(cells, header)
     labels = [label(text) for text in written.categories]
@@ -84,8 +70,10 @@ def _labels(cells: Cells, header: str) -> pd.Series | None:
     row = per_row(written, lambda text: label(text) is None).argmax()
     raise cells.refusal(
         f'"{written[row][:60]}" in row {cells.rows[row]} of "{header}" is not a label. '
-        f'Write "{IMPACTED}" or "{NATURAL}", or leave it blank; or set the column aside with '
-        f'--map "{header}={IGNORE}".'
+        f'Write "{IMPACTED}" or "{NATURAL}", or leave it blank; or set the column aside.',
+        "column",
+        header=header,
+        field=IGNORE,
     )
 
 
@@ -113,25 +101,46 @@ def with_ids(samples: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
     return samples.assign(sample_id=samples["sample_id"].fillna(made))
 
 
+def row_samples(
+    cells: Cells, headers: Mapping[str, str], identity: pd.DataFrame, rows: np.ndarray
+) -> pd.DataFrame:
+    """The samples of a wide file, one for each of `rows`."""
+    samples = identity.take(rows).reset_index(drop=True)
+    if samples["sample_id"].isna().any():
+        samples = with_ids(samples, times(cells, headers).take(rows).reset_index(drop=True))
+    if "sample_id" in headers:
+        again = samples.duplicated(["sample_id", "site_id", "sample_date"]).to_numpy()
+        cells.note(rows[again], headers["sample_id"], "the same sample as an earlier row; both are kept")
+    return samples
+
+
 def group_results(
-    cells: Cells, headers: Mapping[str, str], identity: pd.DataFrame
+    cells: Cells, headers: Mapping[str, str], identity: pd.DataFrame, gas: np.ndarray, of_gas: np.ndarray
 ) -> tuple[np.ndarray, pd.DataFrame]:
     """The number of each row's sample, and the samples. `identity` is `identities` of the rows concerned.
 
-    A sample is one ID at one site on one day. Without an ID, the time of day stands in for it.
+    A sample is one ID at one site on one day. Without an ID, the time of day stands in for it, and
+    without a site, the place. `gas` marks the results that are of a gas sample, and `of_gas` those that any
+    analysis of a gas gives: a gas sample joins the water sample of its visit only if that has none.
     """
     ids, sites = _name_codes(identity["sample_id"]), _name_codes(identity["site_id"])
     days = pd.factorize(identity["sample_date"])[0]
     sites, days = _filled_down(sites, ids), _filled_down(days, ids)
     identity = identity.assign(time=times(cells, headers).take(identity.index).where(ids < 0))
-    sample, first = group_numbers(ids, sites, days, pd.factorize(identity["time"])[0])
+    keys = [ids, sites, days, pd.factorize(identity["time"])[0]]
+    if "site_id" not in headers:
+        keys.append(_filled_down(pd.factorize(identity["latitude"] + 1j * identity["longitude"])[0], ids))
+    if "visit" in headers:
+        keys.append(text_column(cells, headers["visit"]).codes[identity.index])
+    sample, first = group_numbers(*keys)
 
     types = text_column(cells, headers.get("sample_type"))[identity.index.to_numpy()[first]]
     in_field = per_row(types, lambda text: key(text).startswith("fieldmsr"))  # the portal's "Field Msr/Obs"
-    joined = _with_field_readings(sites[first], days[first], in_field)
+    joined = _with_field_readings(sites[first], days[first], in_field | gas[first])
+    joined = np.where(gas[first] & (np.bincount(sample, of_gas) > 0)[joined], np.arange(len(first)), joined)
     if (moved := joined != np.arange(len(joined))).any():
         sets = counted(moved.sum(), "set")
-        cells.notes.append(f"{sets} of field readings joined the laboratory sample of that site and day.")
+        cells.notes.append(f"{sets} of field or gas readings joined the water sample of that site and day.")
         identity.loc[moved[sample], ["sample_id", "time"]] = None
         sample = group_numbers(joined[sample])[0]
     samples = identity.groupby(sample).first()
@@ -174,10 +183,8 @@ def _with_field_readings(sites: np.ndarray, days: np.ndarray, in_field: np.ndarr
     return np.where(in_field & alone[visit], bottle[visit], np.arange(len(visit)))
 
 
-def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
+def with_stations(reading: Reading, samples: Cells, stations: Reading) -> Reading:
     """Give each sample its site's coordinates where it has none, and the site's other columns as its own."""
-    cells = read_cells(source, samples.options, known=recogniser(_STATION_FIELDS), role="stations")
-    stations = _read_stations(cells)
     sites = reading.data["site_id"]
     if sites.isna().all():
         raise samples.refusal(f"{reading.name} names no sites, so it cannot be joined to {stations.name}.")
@@ -196,29 +203,26 @@ def with_stations(reading: Reading, samples: Cells, source: Source) -> Reading:
     if unknown:
         notes.append(f"Not in {stations.name}: {listed(unknown)}.")
     own = stations.own.reindex(found).reset_index(drop=True).dropna(axis=1, how="all")
-    problems = stations.problems.assign(
-        column=f"{stations.name}: " + stations.problems["column"].astype("str")
-    )
-    return replace(
-        reading,
-        data=reading.data.fillna(places),
-        own=reading.own.join(own.drop(columns=reading.own.columns, errors="ignore")),
-        notes=(*reading.notes, *notes),
-        problems=pd.concat([reading.problems, problems], ignore_index=True),
-    )
+    own = reading.own.join(own.drop(columns=reading.own.columns, errors="ignore"))
+    return replace(reading, data=reading.data.fillna(places), own=own, notes=(*reading.notes, *notes))
 
 
-def _read_stations(cells: Cells) -> Reading:
+def read_stations(samples: Cells, source: Source) -> Reading:
+    """The table of sites that goes with a file of samples."""
+    cells = samples.second(source, "stations", known=recogniser(_STATION_FIELDS))
     matches = match_headers(cells, _STATION_FIELDS)
     places = locate(cells, matches)
     if SITE_ID.name not in matches or np.isnan(places.latitude).all():
         raise cells.refusal(
             f"{cells.name} must give each site's ID, latitude and longitude. Its headers are "
-            f'{listed(cells.headers)}. Name a column with --map "@stations Their header=site_id".'
+            f"{listed(cells.headers)}.",
+            "column",
+            field="latitude" if SITE_ID.name in matches else SITE_ID.name,
         )
     site = site_key(read_column(cells, matches[SITE_ID.name], SITE_ID))
     data = pd.DataFrame({"site_id": site, "latitude": places.latitude, "longitude": places.longitude})
     distinct = data.dropna().drop_duplicates()
     moved = distinct.index[distinct.duplicated("site_id")].to_numpy()
     cells.note(moved, matches[SITE_ID.name].header, "listed earlier at another place, which is the one used")
+    samples.include(cells)
     return cells.reading(data, matches.values())

@@ -12,34 +12,25 @@ from leakcore.tables.columns.matching import recogniser
 from leakcore.tables.reading import IGNORE, Source, counted, listed
 from leakcore.tables.sources.grid import Grid, text_columns
 from leakcore.water.analytes import is_concentration
-from leakcore.water.reading.fields import (
-    ABOUT_RESULT,
-    ABOUT_SAMPLE,
-    ANALYTE,
-    IDENTITY,
-    RESULT,
-    SAMPLE_ID,
-    SITE_ID,
-)
-from leakcore.water.reading.names import parse_name, parse_unit
-from leakcore.water.reading.quality_control import STANDARD
-from leakcore.water.reading.results import Remark, qualifier
-from leakcore.water.reading.unit_checks import lines_around
+from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, FIELDS, IDENTITY, SAMPLE_ID, SITE_ID
+from leakcore.water.reading.headings import lines_around
+from leakcore.water.reading.names import parse_name, parse_unit, parse_with_unit
+from leakcore.water.reading.profiles import PATTERNS
+from leakcore.water.reading.proposals import ask_about, holds_codes
+from leakcore.water.reading.remarks import Remark, qualifier
 
 _MOST_ROWS = 1_000
 _NAME_COLUMNS = 4
 _MOST_REPEATS = 3  # of one name: dissolved, total and a dilution
 _NAMES = "Sample name"
 _UNIT, _QUALIFIER, _FRACTION, _UNKNOWN = "unit", "qualifier", "fraction", "unknown"
+_ANALYTE, _RESULT = "analyte", "result"
 _UNREAD = (IGNORE, _UNKNOWN)
-_NO_SAMPLE = re.compile(
-    rf"(.* )?({STANDARD}|methods?|cas( ?(no|number|rn))?|dilution( factor)?|df|analy[sz]ed|comments?|notes?"
-    r"|minimum|maximum|mean|median|average)"
-)
 _STATED_UNIT = re.compile(r"\b([mnu\u00b5\u03bc](g|eq|mol) ?/ ?l|pp[mb])\b", re.I)
-_RESULT = re.compile(r"(nd|[<>\u2264\u2265(~ ])*-?[.,]?\d", re.I)
+_NUMBER = re.compile(r"(nd|[<>\u2264\u2265(~ ])*-?[.,]?\d", re.I)
 
 _is_name = recogniser((SAMPLE_ID, SITE_ID))
+_is_date = recogniser([FIELDS["sample_date"]])
 _is_about_sample = recogniser((*IDENTITY, *ABOUT_SAMPLE))
 _ROLES = {field.name: recogniser((field,)) for field in ABOUT_RESULT}
 
@@ -64,22 +55,21 @@ class _Sheet:
         return [text for row in self.analytes if (text := self.lines[row][column])]
 
 
-def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
+def transposed_to_long(source: Source, opened: Cells) -> Cells | None:
     """The cells of a report with a row for each result, or None if the file is no such report."""
-    targets = {key(target.partition(":")[0]) for target in cells.options.mapping.values()}
-    if len(cells) > _MOST_ROWS or targets & {ANALYTE.name, RESULT.name} or not _may_be_report(cells):
+    targets = {key(target.partition(":")[0]) for target in opened.options.mapping.values()}
+    if len(opened) > _MOST_ROWS or targets & {_ANALYTE, _RESULT} or not _may_be_report(opened):
         return None
     # The row that names the samples often stands above the one that was taken for the header.
-    cells = min(cells, read_cells(source, cells.options, known=_is_name), key=lambda read: read.rows[0])
-    sheet = _sheet(cells)
-    if sheet is None:
+    cells = min(opened, read_cells(source, opened.options, known=_is_name), key=lambda read: read.rows[0])
+    if (sheet := _sheet(cells)) is None:
         return None
-    ignored = [a for a, to in cells.options.mapping.items() if key(to) == IGNORE and not _is_name(a)]
-    titled = [{a for a in ignored if _is_titled(sheet, at, a)} for at in range(len(cells.headers))]
-    roles = [IGNORE if asked else _role(sheet, at) for at, asked in enumerate(titled)]
-    if RESULT.name in roles:
+    told = {a: key(to) for a, to in cells.options.mapping.items() if key(to) in (IGNORE, _QUALIFIER)}
+    titled = [{a for a in told if _is_titled(sheet, at, a)} for at in range(len(cells.headers))]
+    roles = [told[min(asked)] if asked else _role(sheet, at) for at, asked in enumerate(titled)]
+    if _RESULT in roles:
         roles = [role or _UNKNOWN for role in roles]
-    samples = [at for at, role in enumerate(roles) if role in ("", RESULT.name)]
+    samples = [at for at, role in enumerate(roles) if role in ("", _RESULT)]
     if not samples:
         return None
     columns = {at: _describing(sheet, roles, samples, at) for at in samples}
@@ -98,6 +88,10 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
             return None
         about[_NAMES] = ["sample 1"]
 
+    for at, role in enumerate(roles):
+        if role in ("", _UNKNOWN) and holds_codes(codes := sheet.results(at)):
+            title = next(filter(None, reversed(sheet.heading(at))), cells.headers[at])
+            ask_about(opened, title, codes, {"Qualifier": {title: _QUALIFIER}})
     grid = _grid(cells, sheet, columns, about)
     grid.notes.append(f"Read as a report of {counted(len(samples), 'sample')}: each result counts as a row.")
     unread = [sheet.lines[0][at] or cells.headers[at] for at, role in enumerate(roles) if role in _UNREAD]
@@ -105,19 +99,19 @@ def transposed_to_long(source: Source, cells: Cells) -> Cells | None:
         grid.notes.append(f"Not read as samples: {listed(unread, 20)}.")
     settled = set().union(*titled)
     mapping = {asked: target for asked, target in cells.options.mapping.items() if asked not in settled}
-    long = cells.reshaped(grid, replace(cells.options, mapping=mapping))
+    long = opened.reshaped(grid, replace(cells.options, mapping=mapping))
     long.preamble = lines_around(cells)
     return long
 
 
 def _is_titled(sheet: _Sheet, column: int, asked: str) -> bool:
     titles = map(key, sheet.heading(column))
-    return column != sheet.side and not asked.startswith("@") and key(asked) in titles
+    return column != sheet.side and not (asked.startswith("@") or _is_name(asked)) and key(asked) in titles
 
 
 def _may_be_report(cells: Cells) -> bool:
     """A quick test, which spares a second reading of most files."""
-    if any(map(_is_name, cells.headers)) and any(map(_ROLES[ANALYTE.name], cells.headers)):
+    if any(map(_is_name, cells.headers)) and any(map(_ROLES[_ANALYTE], cells.headers)):
         return False
     side = cells.headers[:_NAME_COLUMNS]
     texts = [text for header in side for text in cells.distinct(header)[0].to_pylist()]
@@ -133,7 +127,11 @@ def _sheet(cells: Cells) -> _Sheet | None:
     if not any(lines[0]):  # samples with numbers for names do not look like a header
         lines, numbers = lines[1:], numbers[1:]
     found = [
-        [row for row, line in enumerate(lines) if row and parse_name(line[at]).is_result]
+        [
+            row
+            for row, line in enumerate(lines)
+            if row and parse_with_unit(line[at], "".join(line[at + 1 : at + 2])).is_result
+        ]
         for at in range(min(_NAME_COLUMNS, len(columns)))
     ]
     side = max(range(len(found)), key=lambda at: len(found[at]))
@@ -158,25 +156,26 @@ def _as_written(header: str, cells: Cells) -> str:
 def _role(sheet: _Sheet, column: int) -> str:
     """The field of a long file that a column holds, one of `_UNREAD`, or "" if it is a sample."""
     if column == sheet.side:
-        return ANALYTE.name
+        return _ANALYTE
     labels = sheet.heading(sheet.side)
     titles = [
         text
         for row, (text, label) in enumerate(zip(sheet.heading(column), labels, strict=True))
-        if text and (not (row and label) or _ROLES[ANALYTE.name](label))
+        if text and (not (row and label) or _ROLES[_ANALYTE](label))
     ]
     for title in reversed(titles):
         if role := next((role for role, means in _ROLES.items() if means(title)), ""):
-            return role if role != ANALYTE.name else IGNORE
+            return role if role != _ANALYTE else IGNORE
     results = sheet.results(column)
     if results and 2 * sum(bool(parse_unit(text)) for text in results) > len(results):
         return _UNIT
     words = (" ".join(re.findall(r"\w+", re.sub(r"\(.*\)", "", title.lower()))) for title in titles)
-    if any(map(_NO_SAMPLE.fullmatch, words)):
+    dated = any(text and _is_date(label) for text, label in zip(sheet.heading(column), labels, strict=True))
+    if any(map(PATTERNS["no_sample"].fullmatch, words)) and not dated:
         return IGNORE
     if column < sheet.side:
         return _UNKNOWN
-    if any(map(_RESULT.match, results)):
+    if any(map(_NUMBER.match, results)):
         return ""
     if not titles or set(results) <= {"<", ">"}:
         return _QUALIFIER if results or not titles else ""
@@ -186,7 +185,7 @@ def _role(sheet: _Sheet, column: int) -> str:
 def _describing(sheet: _Sheet, roles: list[str], samples: list[int], sample: int) -> dict[str, int]:
     """The columns that describe one sample's results, by role."""
     found = {}
-    describing = (role for role in roles if role not in ("", *_UNREAD, ANALYTE.name, RESULT.name))
+    describing = (role for role in roles if role not in ("", *_UNREAD, _ANALYTE, _RESULT))
     for role in dict.fromkeys(describing):
         columns = [at for at, other in enumerate(roles) if other == role]
         for place, at in enumerate(columns):
@@ -228,7 +227,7 @@ def _about_samples(
     units = [at for at, role in enumerate(roles) if role == _UNIT]
     for row, line in enumerate(sheet.lines):
         label = _label(line, sheet, min(columns))
-        if any(_ROLES[RESULT.name](line[at]) for at in columns):
+        if any(_ROLES[_RESULT](line[at]) for at in columns):
             continue
         if not row and not _is_about_sample(label):
             label = _NAMES
@@ -241,7 +240,7 @@ def _about_samples(
         ]
         if label == _NAMES or (not row and _is_name(label)):
             values = [value or f"column {at + 1}" for value, at in zip(values, columns, strict=True)]
-        if label and any(values) and not _ROLES[ANALYTE.name](label):
+        if label and any(values) and not _ROLES[_ANALYTE](label):
             about.setdefault(label, values)
     return about
 
@@ -262,7 +261,7 @@ def _grid(
         name, label = parse_name(line[sheet.side]), _label(line, sheet, min(columns))
         if sum(map(bool, line)) == 1 and not parse_name(max(line)).is_result:
             section = max(line)
-        if not line[sheet.side] or label in about or _ROLES[ANALYTE.name](label) or _ROLES[_UNIT](label):
+        if not line[sheet.side] or label in about or _ROLES[_ANALYTE](label) or _ROLES[_UNIT](label):
             continue
         for place, (at, own) in enumerate(columns.items()):
             said = {role: line[column] for role, column in own.items()}
@@ -276,19 +275,13 @@ def _grid(
             row = [*sample, line[sheet.side], line[at], *(said.get(role, "") for role in roles)]
             results.append((place, number, row))
     results.sort()
-    rows, numbers = [row for _, _, row in results], [number for _, number, _ in results]
-    headers = [*about, ANALYTE.label, RESULT.label, *(_title(sheet, columns, role) for role in roles)]
+    rows, numbers = [row for _, _, row in results], np.array([number for _, number, _ in results], np.int32)
+    headers = [*about, "Analyte", "Result", *(_title(sheet, columns, role) for role in roles)]
     headers = [header if any(row[at] for row in rows) else "" for at, header in enumerate(headers)]
     text = [pa.chunked_array([column]) for column in text_columns(rows, len(headers))]
-    return Grid(
-        headers,
-        text,
-        np.array(numbers, np.int32),
-        preamble=cells.preamble,
-        separator=cells.separator,
-        notes=[note for note in cells.notes if not note.startswith("Skipped")],
-        problems=cells.problems,
-    )
+    grid = Grid(headers, text, numbers, separator=cells.separator, problems=cells.problems)
+    grid.notes = [note for note in cells.notes if getattr(note, "code", "") != "preamble"]
+    return grid
 
 
 def _unit_in(titles: list[str]) -> str:

@@ -216,3 +216,44 @@ def test_rows_are_accounted_for_and_their_order_is_no_matter(rows):
     shuffled = read(PLAIN, *random.Random(0).sample(rows, len(rows)))
     first, second = (r.data.set_index("sample_id").sort_index() for r in (reading, shuffled))
     pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_gas_sample_joins_the_water_sample_of_its_visit():
+    data = read(
+        "Sample,Site,Date,Matrix,Analyte,Result,Unit",
+        *("W1,A,2020-05-01,WATER,METHANE,14,mg/L", "G1,A,2020-05-01,GAS,DELTA 13C C1,-41,per mil VPDB"),
+        "G2,A,2021-05-01,GAS,C1,61,MOL %",
+    ).data.set_index("sample_id")
+    assert data.loc["W1", ["CH4", "d13C_CH4"]].tolist() == [14, -41] and data["CH4_gas"]["G2"] == 61
+
+
+def test_one_name_at_two_places_is_two_samples():
+    lines = ["Tap,41.5,-76.5,Methane,1,mg/L", "Tap,,,Sodium,9,mg/L", "Tap,41.6,-76.5,Methane,8,mg/L"]
+    assert read("Sample,Lat,Lon,Analyte,Result,Unit", *lines).data["CH4"].tolist() == [1, 8]
+
+
+def test_the_portals_qualifiers(reference):
+    codes = pd.read_csv(reference / "water/formats/wqx_qualifier_codes.csv", keep_default_na=False)
+    rows = {
+        "Sample": "S " + codes["Code"],
+        "Analyte": "Iron",
+        "Result (mg/L)": 1,
+        "MeasureQualifierCode": codes["Code"],
+    }
+    data = read_samples(pd.DataFrame(rows)).data
+    below = set(codes["Code"][codes.iloc[:, -1] == "Non-Detect"])
+    # D>T and LTGTE come with a measured value. "Less than" and "trace" are not flagged in the list.
+    assert set(data["sample_id"][data["Fe_censored"]].str[2:]) == below - {"D>T", "LTGTE"} | {"LT", "TR"}
+    assert set(codes["Code"]) - set(data["sample_id"][data["Fe"] == 1].str[2:]) == {
+        "R",
+        "EER",
+        "NLBL",
+        "NLRO",
+    }
+
+
+def test_the_layout_can_be_stated():
+    lines = ["Sample,Parameter,Value,Methane (mg/L)", "A,depth,30,12"]
+    assert read(*lines, mapping={"@layout": "wide"}).data["CH4"].tolist() == [12]
+    with pytest.raises(LeakcoreError, match="layout of a water file"):
+        read(*lines, mapping={"@layout": "round"})

@@ -213,7 +213,7 @@ def test_every_usgs_code_gives_its_own_unit_or_is_left_out(reference):
         subset="characteristicname"
     )
     results = codes.set_axis(["USGSPCode", "Text", "Given", "CharacteristicName", "Unit", "Fraction"], axis=1)
-    results = results.assign(Sample=results["USGSPCode"], Result="7")
+    results = results.assign(Sample=results["USGSPCode"], Result="7").drop(columns=["Text", "Given"])
     data = read_samples(results).data.set_index("sample_id")[list(ANALYTES)]
     values = data.max(axis=1).dropna()
     assert not {"68823", "85547", "70303", "70302", "00415", "46253", "00191", "00070", "91095"} & set(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from leakcore.errors import LeakcoreError
 from leakcore.water.reading import read_samples
-from leakcore.water.reading.results import Remark, qualifier
+from leakcore.water.reading.remarks import Remark, qualifier
 
 
 def read_cell(text):

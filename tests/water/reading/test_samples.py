@@ -50,7 +50,7 @@ def test_an_nwis_site_file():
 
 def test_a_station_column_can_be_mapped():
     stations = ["Borehole,Lat,Lon", "W9,40.5,-76.5"]
-    with pytest.raises(LeakcoreError, match="@stations"):
+    with pytest.raises(LeakcoreError, match="each site's ID"):
         read(SAMPLES, stations)
     assert read(SAMPLES, stations, {"@stations Borehole": "site_id"}).data["latitude"][3] == 40.5
 

@@ -145,8 +145,11 @@ def test_a_doubtful_unit_is_asked_about():
     ("report", "cause"),
     [
         ("Analyte,Units,Result,Result\nMethane,mg/L,1,30\nSodium,mg/L,2,3", "no row that names them"),
-        ("Sample,Test,Found\n1,Methane,30\n1,Sodium,3\n1,Iron,1", "map two columns"),
-        ("Bottle,Test,Found\n1,Methane,30\n1,Sodium,3\n1,Iron,1\n2,Methane,2\n2,Sodium,3", "map two columns"),
+        ("Sample,Test,Found\n1,Methane,30\n1,Sodium,3\n1,Iron,1", '"Test" .* may be the analyte'),
+        (
+            "Bottle,Test,Found\n1,Methane,30\n1,Sodium,3\n1,Iron,1\n2,Methane,2\n2,Sodium,3",
+            '"Found" .* may be the result',
+        ),
         ("Bottle,Analyte,Result\nA,Methane,30\nB,Sodium,3", "which sample"),
         ("Analyte,Result,Bottle\nMethane,30,A\nSodium,3,B", "which sample"),
     ],
@@ -186,3 +189,20 @@ def test_samples_named_by_numbers(corner):
 
 def test_samples_keep_the_order_of_their_columns():
     assert read("Analyte,A,B\nMethane,,35\nSodium,3,3").data["sample_id"].tolist() == ["A", "B"]
+
+
+def test_an_isotope_laboratorys_report():
+    data = read(
+        """Sample Name,,Kitchen tap,Standard
+        Date Sampled,,2024-05-01,2024-05-02
+        C1,mol %,61.2,5
+        C2,mol %,1.5,nd
+        δ13C1,‰,-41.5,-70.2
+        δDC1,‰,-180,-230
+        Dissolved CH4,cc/L,40,1"""
+    ).data
+    assert data[["CH4_gas", "d13C_CH4", "d2H_CH4"]].to_numpy().tolist() == [
+        [61.2, -41.5, -180],
+        [5, -70.2, -230],
+    ]
+    assert data.loc[0, ["C2H6_gas", "CH4"]].tolist() == pytest.approx([1.5, 28.63], abs=0.01)

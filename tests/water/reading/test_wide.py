@@ -208,3 +208,25 @@ def test_a_laboratory_result_does_not_hide_a_dangerous_field_one():
 def test_rows_of_limits_are_not_samples():
     data = read("Sample,Methane", "Action level,28", "EPA MCL,", "Standard Oil 1,2").data
     assert data["sample_id"].tolist() == ["Standard Oil 1"]
+
+
+def test_an_isotope_laboratorys_table():
+    data = read(
+        "Sample Name,C1,C2,C3,δ13C1,δDC1", ",%,%,ppmv,‰,‰", "A,61.2,1.5,300,-41.5,-180", "B,1,0,0,0,0"
+    ).data
+    gases = data[["CH4_gas", "C2H6_gas", "C3H8_gas", "d13C_CH4", "d2H_CH4"]]
+    assert gases.loc[0].tolist() == [61.2, 1.5, 0.03, -41.5, -180] and gases.loc[1].count() == 1
+
+
+def test_a_gas_sample_without_a_unit_gives_no_dissolved_methane():
+    data = read("Sample,Matrix,Methane", "A,Water,12", "B,Gas,95").data
+    assert data["CH4"].count() == 1 and "no unit" in data["CH4_note"][1]
+
+
+def test_a_lower_bound_is_marked():
+    assert read("Sample,Methane (mg/L)", "A,>28", "B,28").data["CH4_above"].tolist() == [True, False]
+
+
+def test_a_high_limit_on_chloride_is_no_doubt_about_its_unit():
+    data = read("Sample,Methane,Cl", *(f"S{at},12,<250" for at in range(30))).data
+    assert data[["Cl", "Cl_censored"]].drop_duplicates().to_numpy().tolist() == [[250, True]]
