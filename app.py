@@ -17,6 +17,7 @@ PAGES = (
     "upload",
     "well_model",
     "groundwater",
+    "site",
     "water_model",
     "field_plan",
     "field_results",

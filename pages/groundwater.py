@@ -1,62 +1,56 @@
-"""Groundwater samples: upload and screen them, then a list, a map, and the sample picked on either."""
+"""Groundwater: upload and screen samples, then a list, a map, and the site or sample picked on either."""
 
 import streamlit as st
 
-from leakcore.ui.figures.style import STATUS_STYLES
-from leakcore.ui.map import point_map, viewport
+from leakcore.ui.map import viewport
 from leakcore.ui.map.selection import selection
 from leakcore.ui.water.actions import show_upload, upload_view, uploading
 from leakcore.ui.water.details import evidence, verdict
-from leakcore.ui.water.ranking import COLUMNS, download_list, overview, toolbar
+from leakcore.ui.water.lists import has_lists, pick_list
+from leakcore.ui.water.ranking import columns, download_list, overview, toolbar, water_map
+from leakcore.ui.water.register import add_buttons, add_panel, thresholds_menu
 from leakcore.ui.widgets import text
-from leakcore.ui.widgets.session import current_run, pick_run, results_of
 from leakcore.ui.widgets.tables import ranked_table
 from leakcore.ui.widgets.toolbar import passing, show_count
 from leakcore.water.model import KIND
-from leakcore.water.statuses import LIKELY, POSSIBLY
 
-run = current_run(KIND)
-if run is None or uploading():
-    upload_view(has_results=run is not None)
+if not has_lists() or uploading():
+    upload_view(has_results=has_lists())
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    text.heading("Which water to resample first", synthetic=run.synthetic)
-    pick_run(KIND, "water.run")
+    title = st.container()
+    listed = pick_list()
+    with title:
+        text.heading("Which water to follow up", synthetic=listed.synthetic)
+    if listed.noun == "site":
+        thresholds_menu(listed.synthetic)
+        add_buttons()
     st.button("Upload samples", icon=":material/upload:", on_click=show_upload, args=(True,))
+if listed.noun == "site":
+    add_panel(listed.synthetic)
 
-samples, picked = results_of(run), selection(KIND, run.id)
+picked = selection(KIND, listed.id)
 with st.container(horizontal=True, vertical_alignment="center"):
-    chosen = toolbar(run)
-    download_list(run, chosen)
-keep = passing(run, chosen)
+    chosen = toolbar(listed)
+    download_list(listed, chosen)
+keep = passing(listed, chosen)
 with st.container():
-    for warning in chosen.warnings(samples):
+    for warning in chosen.warnings(listed.table):
         text.warning(warning)
 
 height = viewport.fitted_height(500)
-listed, mapped, detailed = st.columns([41, 36, 23])
-with listed, st.container(gap="xsmall"):
-    show_count(run, keep.sum(), "sample")
+left, middle, right = st.columns([41, 34, 25])
+with left, st.container(gap="xsmall"):
+    show_count(listed, keep.sum(), listed.noun)
     if keep.any():
-        ranked_table(samples, COLUMNS, key="list", keep=keep, selection=picked, height=height)
-with mapped:
-    point_map(
-        samples,
-        key="map",
-        by="status",
-        styles=STATUS_STYLES,
-        name="sample_id",
-        noun="sample",
-        keep=keep,
-        selection=picked,
-        flagged=(LIKELY, POSSIBLY),
-        height=height,
-    )
-with detailed:
+        ranked_table(listed.shown, columns(listed), key="list", keep=keep, selection=picked, height=height)
+with middle:
+    water_map(listed, keep, picked, height)
+with right:
     if picked.row is None:
-        overview(run)
+        overview(listed)
     else:
-        verdict(samples.loc[picked.row], picked)
+        verdict(listed, picked.row, picked)
 if picked.row is not None:
-    evidence(run, picked.row)
+    evidence(listed, picked.row)

@@ -16,7 +16,7 @@ from leakcore.water.regions import flagged_rates, groupings
 from leakcore.water.statuses import POSSIBLY_AT
 from leakcore.workflows.lists import about
 
-REGIONS = "Regions"
+REGIONS, THRESHOLD = "Regions", "water_model.threshold"
 download_table = partial(download_menu, extensions=(".csv", ".xlsx"), primary=False)
 
 
@@ -28,8 +28,26 @@ def regions() -> None:
             st.page_link("pages/groundwater.py", label="Screen samples", icon=":material/water_drop:")
             return
         scored = results_of(run)
-        by = st.selectbox("Compare by", groupings(scored), key=f"water_model.by.{run.id}", width=240)
-        threshold = round(st.number_input("Flagged from", 0.05, 1.0, POSSIBLY_AT, 0.05, width=160), 6)
+        by = st.selectbox(
+            "Compare by",
+            groupings(scored),
+            key=f"water_model.by.{run.id}",
+            persist_state="session",
+            width=240,
+        )
+        threshold = round(
+            st.number_input(
+                "Flagged from",
+                0.05,
+                1.0,
+                POSSIBLY_AT,
+                0.05,
+                key=THRESHOLD,
+                persist_state="session",
+                width=160,
+            ),
+            6,
+        )
         if by:
             rates = flagged_rates(scored, by, threshold)
             download_table(rates, "flagged_rates", key="rates", about=about(run), label="Download rates")
@@ -51,10 +69,11 @@ run = current_run(KIND)
 own = results_of(run) if run and model_of(run, load_model).card == model.card else None
 if run and own is None:
     text.caption(f"The open run, {run.name}, was screened with another model: {run.model_name}.")
+by = st.session_state.get(f"water_model.by.{run.id}") if run else None
 with bar:
     st.download_button(
         "Download report",
-        partial(report.water_report, model, own),
+        partial(report.water_report, model, own, by, round(st.session_state.get(THRESHOLD, POSSIBLY_AT), 6)),
         "water_model_report.html",
         "text/html",
         type="primary",

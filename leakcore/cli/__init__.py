@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leakcore import HOME, LeakcoreError, __version__
-from leakcore.cli import plan, register, results, water, wells
+from leakcore.cli import plan, register, report, results, water, wells
 from leakcore.cli.options import File, Output, Realizations, Seed, export, keep_inputs, reads_files, say
 
 if TYPE_CHECKING:
@@ -83,6 +83,7 @@ command.command()(register.backup)
 wells.commands.add_typer(results.commands)
 command.add_typer(wells.commands, name="wells")
 command.add_typer(water.commands, name="water")
+command.add_typer(report.commands, name="report")
 
 
 def _print_version(asked: bool) -> None:

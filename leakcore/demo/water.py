@@ -2,6 +2,7 @@
 
 Background water is fresh and rich in calcium. At some sites it has aged: sodium has replaced calcium, brine
 has mixed in, sulfate is gone, and methane is natural. A few sites, of any chemistry, get new gas one day.
+New gas is mostly thermogenic and natural gas mostly microbial, but neither always.
 """
 
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ import pandas as pd
 from leakcore.errors import LeakcoreError
 from leakcore.randomness import stream
 from leakcore.tables.reading import Reading
-from leakcore.water.analytes import ANALYTES, IMPACTED, NATURAL
+from leakcore.water.analytes import ANALYTES, GASES, IMPACTED, NATURAL
 from leakcore.water.quality import ANIONS, CATIONS, milliequivalents
 from leakcore.water.reading import read_samples
 
@@ -52,7 +53,7 @@ _REGIONS = {
     "Central": (52.2, -113.4, 0.015),
     "South": (50.4, -111.6, 0.005),
 }
-_REPORTING_LIMITS = {"CH4": 0.005, "Fe": 0.01, "Mn": 0.002, "SO4": 1.0}
+_REPORTING_LIMITS = {"CH4": 0.005, "C2H6": 0.005, "Fe": 0.01, "Mn": 0.002, "SO4": 1.0}
 _FIRST_DAY, _DAYS = np.datetime64("2012-01-01"), 3650
 
 
@@ -107,6 +108,8 @@ def synthetic_samples(n: int = SAMPLES, seed: int = 0) -> SyntheticSamples:
         lost = random.random(n) < (0.1 if name in ("Temp", "Turbidity", "TDS") else 0.01)
         header = f"{name} ({analyte.unit})" if analyte.unit else name
         table[header] = _reported(chemistry[name].mask(lost), name)
+    deep = random.random(sites)[site] < np.where(impacted, 0.85, 0.08)
+    table = table.assign(**_gases(random, methane, deep, analysed=investigated & (methane >= 5)))
     table = table.assign(label=label, region=np.array(list(_REGIONS))[region[site]], synthetic=True)
     return SyntheticSamples(table, impacted)
 
@@ -137,6 +140,22 @@ def _chemistry(
         pH=7.4 + 0.9 * age + 0.17 * normal[site, 0] + random.normal(0, 0.25, n),
         Temp=7.5 + age + random.normal(0, 1.5, n),
     )
+
+
+def _gases(
+    random: np.random.Generator, methane: np.ndarray, deep: np.ndarray, analysed: np.ndarray
+) -> dict[str, pd.Series]:
+    """Ethane and isotopes of the `analysed` samples, whose gas is thermogenic where it is `deep`."""
+    n = len(methane)
+    values = {
+        "C2H6": methane * np.where(deep, 0.07, 0.0008) * random.lognormal(0, 0.4, n),
+        "d13C_CH4": np.where(deep, -41.0, -70.0) + random.normal(0, 4, n),
+        "d2H_CH4": np.where(deep, -185.0, -255.0) + random.normal(0, 18, n),
+    }
+    return {
+        f"{name} ({GASES[name].unit})": _reported(pd.Series(column).where(analysed), name)
+        for name, column in values.items()
+    }
 
 
 def _reported(values: pd.Series, name: str) -> pd.Series:

@@ -51,8 +51,8 @@ def changes(samples: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
         np.append(methane, np.nan)[baseline],
         np.append(censored, False)[baseline],
         ~np.isnat(turn_by),
-        np.where(rise == 1, days[after], turn_after),
-        np.where(rise == 1, days[by], turn_by),
+        np.where(rise == 1, days[after], turn_after).astype("M8[ms]"),
+        np.where(rise == 1, days[by], turn_by).astype("M8[ms]"),
     )
     return pd.DataFrame(dict(zip(CHANGE_COLUMNS, columns, strict=True)), samples.index)
 

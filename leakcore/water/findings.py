@@ -58,17 +58,16 @@ class Line:
 _IONS = "sodium, calcium, magnesium, chloride, sulfate and alkalinity"
 _AGAIN = "dissolved methane again, to see whether it changes"
 _ISOTOPES, _ETHANE = "d13C and d2H of methane", "ethane and propane"
-_VOTE = "{vote} of the vote expects under 10 mg/L of methane in this water"
 _RISE = "methane rose from {baseline} to {methane} mg/L"
 _TURN = "the gas turned from microbial to thermogenic"
 
 
 def _chemistry(table: pd.DataFrame, thresholds: Thresholds) -> dict[Reason, np.ndarray]:
     vote, (low, high) = table["likelihood"].to_numpy(float), statuses.methane_classes(table)
-    blind = ", though new gas in sodium-rich or sulfate-poor water is often missed"
+    blind = "(vote {vote}), so new gas in it is often missed"
     return {
-        Reason(FOR, _VOTE): vote >= thresholds.vote,
-        Reason(AGAINST, f"{_VOTE}{blind}"): vote >= 0,
+        Reason(FOR, "water like this seldom holds so much methane (vote {vote})"): vote >= thresholds.vote,
+        Reason(AGAINST, f"water like this often holds natural methane {blind}"): vote >= 0,
         Reason(NOT_APPLICABLE, "the vote is for 10 mg/L of methane or more"): low,
         Reason(NOT_MEASURED, "too few ions for the vote", _IONS): high,
         Reason(NOT_MEASURED, "no usable dissolved methane result", "dissolved methane"): np.ones(
@@ -237,8 +236,7 @@ def _filled(text: str, table: pd.DataFrame, rows: np.ndarray) -> list[str]:
 def _figures(rows: pd.DataFrame, fields: set[str]) -> Mapping[str, list[str]]:
     figures = {}
     if "vote" in fields:
-        # Rounding down keeps a vote just under the threshold from reading as the threshold.
-        figures["vote"] = [f"{math.floor(100 * share + 1e-9)}%" for share in rows["likelihood"]]
+        figures["vote"] = [f"{share:.2f}" for share in rows["likelihood"]]
     if "baseline" in fields:
         figures["baseline"] = list(map(amount, rows["baseline_CH4"], rows["baseline_censored"]))
         figures["methane"] = methane_text(rows)
@@ -246,5 +244,5 @@ def _figures(rows: pd.DataFrame, fields: set[str]) -> Mapping[str, list[str]]:
         figures["d13c"] = list(map(amount, rows["d13C_CH4"]))
     if "ratio" in fields:
         ratios = zip(rows[RATIO], rows[RATIO_ABOVE], strict=True)
-        figures["ratio"] = [amount(math.floor(10 * ratio) / 10, above=bound) for ratio, bound in ratios]
+        figures["ratio"] = [amount(round(ratio, 1), above=bound) for ratio, bound in ratios]
     return figures

@@ -1,4 +1,4 @@
-"""Oil and gas wells around each sample. This is context for a reader, and no part of the likelihood."""
+"""Oil and gas wells around each sample. This is context for a reader, and no part of the finding."""
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,31 @@ _PLACE = ["latitude", "longitude"]
 WELL_COLUMNS = ["well_id", "well_key", "spud_date", *_PLACE]
 
 
+def check_radius(radius_km: float) -> None:
+    """Refuse a radius that is no distance."""
+    if not 0 < radius_km < np.inf:
+        raise LeakcoreError(f"The distance must be more than 0 km, not {radius_km:g}.")
+
+
+def measurable(*tables: pd.DataFrame) -> bool:
+    """Whether each table has a row with a location."""
+    return all(table[_PLACE].notna().all(axis=1).any() for table in tables)
+
+
+def check_measurable(samples: pd.DataFrame, wells: pd.DataFrame) -> None:
+    """Refuse tables between which no distance can be measured."""
+    for table, what in ((samples, "sample"), (wells, "well")):
+        if not measurable(table):
+            raise LeakcoreError(f"No {what} has a location, so distances to wells cannot be measured.")
+
+
 def proximity(samples: pd.DataFrame, wells: pd.DataFrame, radius_km: float = RADIUS_KM) -> pd.DataFrame:
     """The nearest well and the count within `radius_km`, of wells spudded before each sample's date.
 
     Both tables are clean ones. A well without a spud date is most often an old one, so it counts, and
     `undated_wells_nearby` says how many of those there are. An undated sample sees every well.
     """
-    for table, what in ((samples, "sample"), (wells, "well")):
-        if table[_PLACE].isna().any(axis=1).all():
-            raise LeakcoreError(f"No {what} has a location, so distances to wells cannot be measured.")
+    check_measurable(samples, wells)
     wells = wells[WELL_COLUMNS].dropna(subset=_PLACE)
     if wells["well_key"].duplicated().any():
         wells = wells.sort_values("spud_date", kind="stable").drop_duplicates("well_key")

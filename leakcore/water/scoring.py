@@ -133,10 +133,38 @@ def ranked(assessed: pd.DataFrame, near: pd.DataFrame | None, synthetic: bool) -
     return scored
 
 
-def with_all_analytes(scored: pd.DataFrame) -> pd.DataFrame:
-    """Rows of a list, with blanks for the analytes and non-detect marks that `ranked` left out."""
+def completed(samples: pd.DataFrame) -> pd.DataFrame:
+    """Samples with every column of the clean table, blank where they were stored without it."""
     blanks = dict.fromkeys(MEASURED, np.nan) | {analyte.censored: False for analyte in MEASURED.values()}
-    return scored.assign(**{name: blank for name, blank in blanks.items() if name not in scored})
+    words = dict.fromkeys([METHANE_NOTE, SUSPECTED_CONTROL], pd.Series(None, samples.index, "str"))
+    lacking = {
+        name: blank
+        for name, blank in {**blanks, **words, METHANE_ABOVE: False}.items()
+        if name not in samples
+    }
+    return samples.assign(**lacking)
+
+
+def our_columns(scored: pd.DataFrame) -> pd.DataFrame:
+    """A list less the user's own columns, which follow `synthetic`."""
+    return scored.loc[:, :"synthetic"]
+
+
+def with_findings(scored: pd.DataFrame) -> pd.DataFrame:
+    """A stored list, with findings if it has none. They rest on its own votes and rows, and on no gas."""
+    ours = our_columns(scored)
+    if "finding" in ours:
+        return scored
+    table = completed(ours)
+    table = table.assign(**changes(table, Thresholds()), **gas_origins(table, Thresholds()))
+    near = ours.loc[:, "nearest_well":"nearby_radius_km"] if "nearest_well" in ours else None
+    found = ranked(table.assign(**findings.weigh(table, Thresholds())), near, bool(ours["synthetic"].any()))
+    taken = {*table.columns, *found.columns}
+    return found.join(
+        scored.drop(columns=ours.columns).rename(
+            columns=lambda name: f"{name} (file)" if name in taken else name
+        )
+    )
 
 
 def summary(scored: pd.DataFrame) -> list[str]:
@@ -156,13 +184,14 @@ def summary(scored: pd.DataFrame) -> list[str]:
 def passed_over(scored: pd.DataFrame) -> list[str]:
     """What a filter on nearby wells must not hide, given the samples that it leaves out."""
     high = scored["hazard"].isin([statuses.WARNING, statuses.IMMEDIATE])
+    noun, name = ("site", "site") if "site" in our_columns(scored) else ("sample", "sample_id")
     suspect = ~high & scored["finding"].isin([findings.LIKELY, findings.POSSIBLY])
     kinds = (
         (scored[high], "10 mg/L of methane or more"),
         (scored[suspect], "less methane, but signs of new gas"),
     )
     return [
-        f"Not listed: {counted(len(rows), 'sample')} with {what} ({listed(rows['sample_id'].tolist())}), "
+        f"Not listed: {counted(len(rows), noun)} with {what} ({listed(rows[name].tolist())}), "
         f"{rows['wells_nearby'].isna().sum():,} for lack of a location."
         for rows, what in kinds
         if len(rows)

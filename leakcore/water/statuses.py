@@ -23,6 +23,9 @@ UNKNOWN = "unknown"
 LOW = "low"
 HAZARDS = (IMMEDIATE, WARNING, UNKNOWN, LOW)
 
+DANGER = (
+    "Methane of 28 mg/L or more can leave the water and explode. It calls for action whatever its source."
+)
 LIMITS = (
     "The likelihood is a share of votes, not a probability, and it does not say where the gas came from. "
     "New gas in sodium-rich or sulfate-poor water is often missed, and another basin is best served by a "

@@ -1,6 +1,7 @@
 """The values from which each line of evidence speaks for new gas. An agency can change every one."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from leakcore.errors import LeakcoreError
 from leakcore.water.statuses import POSSIBLY_AT
@@ -63,6 +64,18 @@ class Thresholds:
                     f'The threshold "{bounds.label}" must be from {bounds.least:g} to {bounds.most:g}, '
                     f"not {value:g}."
                 )
+
+    def updated(self, typed: Mapping[str, str]) -> "Thresholds":
+        """These thresholds, with the ones that a user typed by name."""
+        changed = {}
+        for name, value in typed.items():
+            if (field := name.lower().replace("-", "_")) not in BOUNDS:
+                raise LeakcoreError(f'There is no threshold "{name}". Choose from {", ".join(BOUNDS)}.')
+            try:
+                changed[field] = float(value)
+            except ValueError:
+                raise LeakcoreError(f'The threshold {field} must be a number, not "{value}".') from None
+        return replace(self, **changed)
 
     def __str__(self) -> str:
         return (

@@ -16,7 +16,8 @@ def test_washington_county_unedited_checks_trains_and_scores(leakcore, reference
     checked = leakcore("water", "check", county, "-o", tmp_path / "clean.csv")
     assert "10 mg/L of methane or more: 121" in checked.out
     assert len(pd.read_csv(tmp_path / "clean.csv")) == 5485
-    assert "AUC alone" in leakcore("water", "train", county, "-o", model).out
+    trained = leakcore("water", "train", county, "-o", model, "--f1-weight", 0.5).out
+    assert "AUC alone" in trained and "--f1-weight changes nothing" in trained
     assert leakcore("water", "score", county, "--model", model, "-o", tmp_path / "out.csv").status == 0
     scored = pd.read_csv(tmp_path / "out.csv")
     assert (len(scored), scored["likelihood"].count(), set(scored["model"])) == (5485, 120, {"county"})
@@ -59,6 +60,7 @@ def test_by_prints_the_rates(leakcore, samples, tmp_path):
         (["score", "few.csv", "-o", "out.csv", "--model", "few.csv"], "not a leakcore model"),
         (["score", "few.csv", "-o", "out.csv", "--by", "basin"], 'no column "basin"'),
         (["score", "few.csv", "-o", "out.csv", "--wells", "none.csv"], "In the wells file"),
+        (["score", "few.csv", "-o", "out.csv", "--threshold", "rise=2"], 'no threshold "rise"'),
         (["score", "few.csv", "-o", "few.csv"], "few.csv"),
     ],
 )
@@ -88,3 +90,12 @@ def test_the_filter_names_the_high_methane_that_it_leaves_out(leakcore, tmp_path
     said = leakcore("water", "score", tmp_path / "s.csv", "-o", tmp_path / "out.csv", *more).out
     assert '2 samples with 10 mg/L of methane or more ("lost", "far"), 1 for lack of a location' in said
     assert "No sample has enough analytes to count in a rate" in said
+
+
+def test_thresholds_and_filters_as_options(leakcore, tmp_path):
+    (tmp_path / "s.csv").write_text("Site,Date,CH4,Use\nW,2019-05-20,0.1,a\nW,2024-05-20,3,b\n")
+    more = ["--threshold", "rise_mg_l=2", "--where", "Use=b"]
+    leakcore("water", "score", tmp_path / "s.csv", "-o", tmp_path / "out.csv", *more)
+    assert pd.read_csv(tmp_path / "out.csv")[["finding", "methane_rise"]].values.tolist() == [
+        ["possibly new gas", True]
+    ]

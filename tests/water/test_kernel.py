@@ -11,25 +11,30 @@ from leakcore.water.kernel import fit_pairs
 from leakcore.water.sites import site_folds, site_numbers
 
 
-def with_scikit_learn(values, pair, high, fold):
+def with_scikit_learn(values, pair, high, fold, weights):
     x = values[:, sorted(set(pair))]
     whole = np.isfinite(x).all(axis=1)
-    x, high, fold = x[whole], high[whole], fold[whole]
+    x, high, fold, weights = x[whole], high[whole], fold[whole], weights[whole]
 
     def fit(rows):
         solver = LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-10)
-        return solver.fit(x[rows], high[rows])
+        return solver.fit(x[rows], high[rows], weights[rows])
 
     judged = [fold == k for k in np.unique(fold) if len(set(high[fold == k])) == 2]
-    aucs = [roc_auc_score(high[rows], fit(~rows).decision_function(x[rows]).round(10)) for rows in judged]
+    aucs = [
+        roc_auc_score(
+            high[rows], fit(~rows).decision_function(x[rows]).round(10), sample_weight=weights[rows]
+        )
+        for rows in judged
+    ]
     model = fit(fold >= 0)
     return np.r_[model.intercept_, model.coef_[0], 0][:3], np.mean(aucs)
 
 
-def assert_equal_to_scikit_learn(values, pairs, high, fold):
-    fits = fit_pairs(values, pairs, high, fold)
+def assert_equal_to_scikit_learn(values, pairs, high, fold, weights):
+    fits = fit_pairs(values, pairs, high, fold, weights=weights)
     for number, pair in enumerate(pairs):
-        coefficients, auc = with_scikit_learn(values, pair, high, fold)
+        coefficients, auc = with_scikit_learn(values, pair, high, fold, weights)
         assert fits.coefficients[number] == pytest.approx(coefficients, rel=1e-4, abs=1e-4)
         assert fits.auc[number] == pytest.approx(auc, abs=1e-4)
 
@@ -43,7 +48,9 @@ def test_equals_scikit_learn_from_no_signal_to_perfect_separation(seed, shift, s
     values = scale * (random.standard_t(3, (400, 2)) + shift * high[:, None]) + 5
     values[:, 1] = values[:, 1].round(1)
     values[random.random(values.shape) < 0.1] = np.nan
-    assert_equal_to_scikit_learn(values, np.array([[0, 1], [1, 1]]), high, np.arange(400) % 5)
+    assert_equal_to_scikit_learn(
+        values, np.array([[0, 1], [1, 1]]), high, np.arange(400) % 5, 1 / random.integers(1, 9, 400)
+    )
 
 
 @pytest.mark.slow
@@ -53,7 +60,7 @@ def test_equals_scikit_learn_on_real_samples(reference):
     high = samples["CH4"].to_numpy() >= 10
     fold = site_folds(site_numbers(samples), high, 0)
     assert_equal_to_scikit_learn(
-        feature_values(samples, features), distinct_pairs(features)[::45], high, fold
+        feature_values(samples, features), distinct_pairs(features)[::45], high, fold, np.ones(len(high))
     )
 
 

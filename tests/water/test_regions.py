@@ -65,3 +65,11 @@ def test_a_map_square_is_named_by_its_centre():
 def test_a_column_that_cannot_group_is_refused(by, message):
     with pytest.raises(LeakcoreError, match=message):
         flagged_rates(score(demo_reading()), by)
+
+
+def test_measurements_are_not_offered_as_regions():
+    own = [
+        {"Benzene": "<0.5", "Sr": 1.2, "District": 1, "Use": "stock"},
+        {"Benzene": 0.7, "Sr": "", "District": 2, "Use": "house"},
+    ]
+    assert groupings(score(read(*(FRESH | columns for columns in own)))) == ["District", "Use"]

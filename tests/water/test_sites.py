@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakcore.water.sites import site_folds, site_numbers
+from leakcore.water.sites import history_numbers, site_folds, site_numbers
 
 
 def test_sites_go_by_id_then_by_coordinates_then_stand_alone():
@@ -36,3 +36,14 @@ def test_a_table_without_site_ids_goes_by_coordinates():
     assert (
         site_numbers(samples).tolist() == site_numbers(samples.assign(site_id=None)).tolist() == [0, 1, 0, 2]
     )
+
+
+def test_a_history_needs_an_id_an_exact_place_or_a_sample_id_and_a_place():
+    rows = [
+        *(("MW-3", "a", 41.73), (None, "mw-3", 41.73), (None, "MW-3", 42.0)),
+        *((None, "b", 41.7312), (None, "c", 41.7312)),
+        *((None, "d", 41.5), (None, "D", 41.5), (None, "e", 41.5)),
+        *((None, "f", None), (None, "f", None)),
+    ]
+    samples = pd.DataFrame(rows, columns=["site_id", "sample_id", "latitude"]).assign(longitude=-75.88)
+    assert history_numbers(samples).tolist() == [0, 0, 1, 2, 2, 3, 3, 4, 5, 6]

@@ -120,3 +120,26 @@ def test_an_analyte_that_is_seldom_measured_is_left_out():
 def test_a_file_that_cannot_train_is_refused_with_the_cause(change, message):
     with pytest.raises(LeakcoreError, match=message):
         train(changed(**change(demo_reading().data)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("known_as", [{"site_id": "Leak"}, {"latitude": 40.12345}, {}])
+def test_a_hundred_repeats_of_a_leaking_site_move_the_auc_by_under_a_hundredth(county, known_as):
+    reading, model = county
+    repeats = reading.data.iloc[[0] * 100].assign(
+        CH4=25.0, sample_id=[f"r{n}" for n in range(100)], **known_as
+    )
+    ions = list(model.card.analytes)
+    repeats[ions] *= np.random.default_rng(0).lognormal(0, 0.05, (100, len(ions)))
+    after = train(replace(reading, data=pd.concat([reading.data, repeats], ignore_index=True)))
+    assert after.card.validation.auc == pytest.approx(model.card.validation.auc, abs=0.01)
+
+
+@pytest.mark.slow
+def test_copies_of_a_sites_samples_and_suspected_controls_change_no_fit():
+    data = demo_reading().data
+    site = data[data["site_id"] == data.loc[data["label"].isin(["natural"]), "site_id"].iloc[0]]
+    spikes = data.head(30).assign(CH4=50.0, CH4_censored=False, suspected_control="a spike")
+    after = train(replace(demo_reading(), data=pd.concat([data, *[site] * 20, spikes], ignore_index=True)))
+    np.testing.assert_allclose(after.ensemble.coefficients, demo_model().ensemble.coefficients, atol=1e-4)
+    np.testing.assert_allclose(after.ensemble.scores, demo_model().ensemble.scores, atol=1e-4)

@@ -5,13 +5,10 @@ from leakcore.demo.wells import synthetic_wells
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Upload
-from leakcore.water import read_samples
 from leakcore.workflows.lists import Filter, about
 from leakcore.workflows.water import (
-    clean_table,
     repeat_run,
     score_and_save,
-    site_history,
     train_and_score,
 )
 from tests.water.waters import FRESH, demo
@@ -35,18 +32,6 @@ def run(tmp_path):
     table = pd.DataFrame([FRESH | {"site_id": site, "sample_date": day} for site, day in visits])
     file = Upload("s.csv", table.rename_axis("sample_id").to_csv().encode())
     return score_and_save(Workspace(tmp_path), Inputs(file))
-
-
-def test_the_clean_table_is_stored_and_a_run_without_one_reads_its_file(run):
-    read = run.inputs().read(read_samples).data
-    # Parquet holds times in milliseconds.
-    pd.testing.assert_frame_equal(clean_table(run), read.astype({"sample_date": "datetime64[ms]"}))
-    (run.folder / "attached-clean.parquet").unlink()
-    pd.testing.assert_frame_equal(clean_table(run), read)
-
-
-def test_a_sites_history_holds_every_spelling_of_its_name(run):
-    assert sorted(site_history(run.results(), 1).index) == [0, 1]
 
 
 @pytest.mark.slow

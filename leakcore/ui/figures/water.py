@@ -15,7 +15,6 @@ from leakcore.ui.figures.style import (
     GROUP_COLOURS,
     LIKELIHOOD_AXIS,
     SKY,
-    STATUS_STYLES,
     THIS_SAMPLE,
     VERMILION,
     backdrop,
@@ -49,11 +48,15 @@ _PIPER_LABELS = (
 
 
 def vote_figure(row: pd.Series) -> Figure:
-    """A scored sample's likelihood from each size of ensemble."""
+    """A scored sample's likelihood from all the pairs that vote on it, and from the best of them."""
     shares = [*(row[f"likelihood_top_{top}"] for top in TOPS[:-1]), row["likelihood"]]
+    names = [
+        *(f"Best {top / TOPS[-1]:.0%} of them" for top in TOPS[:-1]),
+        f"All {row['pairs_voting']:,} pairs",
+    ]
     figure = Figure().add_bar(
         x=shares,
-        y=[f"Top {top:,}: <b>{share:.2f}</b>" for top, share in zip(TOPS, shares, strict=True)],
+        y=[f"{name}: <b>{share:.2f}</b>" for name, share in zip(names, shares, strict=True)],
         orientation="h",
         marker={"color": [status_colour(share) for share in shares], "opacity": [0.5, 0.5, 0.5, 1]},
         hoverinfo="skip",
@@ -131,32 +134,6 @@ def pairs_figure(votes: Sequence[PairVote], samples: pd.DataFrame, position: int
                 update(title_text=feature.title, range=span, title_standoff=9, **cell)
     figure.update_annotations(font_size=13)
     return framed(figure, 60 + 290 * rows, top=60).update_layout(legend_y=1 + 0.1 / rows)
-
-
-def history_figure(site: pd.DataFrame, position: int) -> Figure:
-    """A site's methane over time, from its rows of the scored table."""
-    site = site.sort_values("sample_date")
-    line = {"color": GREY, "width": 1}
-    figure = Figure().add_scatter(
-        x=site["sample_date"], y=site["CH4"], mode="lines", line=line, showlegend=False, hoverinfo="skip"
-    )
-    for status, rows in site.groupby("status", observed=True):
-        marker = {
-            "color": STATUS_STYLES[str(status)].colour,
-            "size": np.where(rows.index == position, 16, 9),
-            "symbol": np.where(rows["CH4_censored"], "triangle-down", "circle"),
-            "opacity": 1,
-        }
-        figure.add_scatter(
-            x=rows["sample_date"], y=rows["CH4"], name=str(status), mode="markers", marker=marker
-        )
-    for level in (statuses.HIGH_METHANE, statuses.DANGEROUS_METHANE):
-        figure.add_hline(
-            level, line=_DOTTED, annotation_text=f"{level:g} mg/L", annotation_position="top left"
-        )
-    top = 1.15 * max(site["CH4"].max(), statuses.DANGEROUS_METHANE)
-    figure.update_yaxes(title_text=ANALYTES["CH4"].title, range=[-0.05 * top, top])
-    return framed(figure, 340).update_layout(showlegend=True)
 
 
 def _log_axis(title: str, decades: float) -> dict[str, object]:

@@ -15,13 +15,20 @@ from leakcore.water.model import BINS, METHODS, SODIUM_RICH, WaterModel, reachin
 _PAIRS_SHOWN = 20
 
 
-def water_report(model: WaterModel, scored: pd.DataFrame | None = None, by: str | None = None) -> str:
-    """One offline HTML page on a model and, if given, the samples that it scored."""
+def water_report(
+    model: WaterModel,
+    scored: pd.DataFrame | None = None,
+    by: str | None = None,
+    threshold: float = statuses.POSSIBLY_AT,
+) -> str:
+    """One offline HTML page on a model and any samples that it scored, flagged from `threshold`."""
     sections = [Section(title, blocks(model)) for title, blocks in SECTIONS.items()]
     synthetic = model.card.synthetic
     if scored is not None:
         sections.append(
-            Section("Regions", region_blocks(scored, by or next(iter(regions.groupings(scored)), None)))
+            Section(
+                "Regions", region_blocks(scored, by or next(iter(regions.groupings(scored)), None), threshold)
+            )
         )
         synthetic |= bool(scored["synthetic"].any())
     title = f"Groundwater model: {model.card.name}"

@@ -1,63 +1,86 @@
-"""A run's screened samples: their toolbar, list and overview."""
+"""A list of sites or samples: its toolbar, its columns, its map and its overview."""
 
 from functools import partial
 from pathlib import PurePath
 
+import numpy as np
 import streamlit as st
 
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.formats import Layout
+from leakcore.ui.figures.map_layers import MOST_POINTS, points_layer
+from leakcore.ui.figures.site import DANGER_STYLE, FINDING_STYLES
+from leakcore.ui.map import point_map
+from leakcore.ui.map.selection import Selection
+from leakcore.ui.water.lists import WaterList
 from leakcore.ui.widgets import text
-from leakcore.ui.widgets.session import model_of, results_of
 from leakcore.ui.widgets.tables import download_menu
 from leakcore.ui.widgets.toolbar import controls_key, passing, search_and_filters, threshold_control
-from leakcore.water import statuses
-from leakcore.water.model import load_model
+from leakcore.water import findings, statuses
+from leakcore.water.origin import ORIGINS
 from leakcore.water.proximity import CAUTION
 from leakcore.water.scoring import cautions, meanings
-from leakcore.water.thresholds import Thresholds
 from leakcore.workflows.lists import SAMPLE_NAMES, Condition, Filter, NearWells, OneOf, Threshold, about
 
-_HIGH = OneOf("hazard", (statuses.IMMEDIATE, statuses.WARNING), "10 mg/L of methane or more")
-_config = st.column_config
-COLUMNS = {
-    "sample_id": _config.TextColumn("Sample"),
-    "likelihood": _config.ProgressColumn(
-        "Likelihood", format="%.2f", min_value=0, max_value=1, width=88, color="gray"
-    ),
-    "CH4": _config.NumberColumn("CH4, mg/L", format="plain", width=76),
-    "status": _config.TextColumn("Status"),
-    "hazard": _config.TextColumn("Hazard"),
-    "site_id": _config.TextColumn("Site"),
-    "sample_date": _config.DateColumn("Date", format="YYYY-MM-DD"),
-    "nearest_well_km": _config.NumberColumn("Nearest well, km", format="%.1f"),
-    "wells_nearby": _config.NumberColumn("Wells nearby"),
-    "CH4_censored": _config.CheckboxColumn("Not detected", help="The methane shown is the reporting limit."),
-    "note": _config.TextColumn("Note"),
+_SUSPECT = (findings.LIKELY, findings.POSSIBLY)
+_DANGEROUS = OneOf("hazard", (statuses.IMMEDIATE,), "28 mg/L of methane or more")
+_PRESETS: dict[str, Condition] = {
+    "Likely": OneOf("finding", (findings.LIKELY,)),
+    "Likely or possibly": OneOf("finding", _SUSPECT),
+    "Dangerous": _DANGEROUS,
 }
+_CHOICES = {
+    "finding": ("Finding", findings.FINDINGS),
+    "hazard": ("Hazard", statuses.HAZARDS),
+    "gas_origin": ("Gas origin", ORIGINS),
+    "status": ("Chemistry vote", statuses.STATUSES),
+}
+_TICKS = {
+    "methane_rise": ("Only those whose methane rose", "methane rose"),
+    "rule_flag": ("Only those that the older screen flags", "flagged by the older screen"),
+}
+_config = st.column_config
 
 
-def toolbar(run: SavedRecord) -> Filter:
-    """Draw the controls into a horizontal container, and return what they say."""
-    key, at_least = controls_key(run), partial(Threshold, column="likelihood", inclusive=True)
-    presets: dict[str, Condition] = {
-        "High methane": _HIGH,
-        f"Likelihood ≥ {statuses.POSSIBLY_AT}": at_least(statuses.POSSIBLY_AT),
-        f"≥ {statuses.LIKELY_AT}": at_least(statuses.LIKELY_AT),
+def columns(listed: WaterList) -> dict[str, object]:
+    """The columns to show, by their names in `listed.shown`."""
+    return {
+        "name": _config.TextColumn(listed.noun.capitalize()),
+        "finding": _config.TextColumn("Finding"),
+        "methane": _config.TextColumn("CH4, mg/L", alignment="right"),
+        "hazard": _config.TextColumn("Hazard"),
+        "sample_date": _config.DateColumn("Sampled", format="YYYY-MM-DD"),
+        "methane_rise": _config.CheckboxColumn("Rose"),
+        "gas_origin": _config.TextColumn("Gas origin"),
+        "likelihood": _config.NumberColumn("Chemistry vote", format="%.2f"),
+        "site_id" if listed.noun == "sample" else "samples": "Site" if listed.noun == "sample" else "Samples",
+        "nearest": _config.TextColumn("Nearest well", alignment="right"),
+        "wells_nearby": _config.NumberColumn("Wells nearby"),
+        "measure_next": _config.TextColumn("Next"),
+        "note": _config.TextColumn("Note"),
     }
-    threshold = threshold_control(run, "Likelihood", presets, at_least, 0.3)
-    active = sum(bool(st.session_state.get(f"{key}.{name}")) for name in ("Status", "Hazard", "rule", "near"))
-    return search_and_filters(run, threshold, "Sample or site", SAMPLE_NAMES, _menu, active)
+
+
+def toolbar(listed: WaterList) -> Filter:
+    """Draw the controls into a horizontal container, and return what they say."""
+    key, at_least = controls_key(listed), partial(Threshold, column="likelihood", inclusive=True)
+    threshold = threshold_control(listed, "Show", _PRESETS, at_least, statuses.POSSIBLY_AT)
+    if threshold and isinstance(threshold[0], Threshold):
+        st.caption("or more of the chemistry vote", width="content")
+    active = sum(bool(st.session_state.get(f"{key}.{name}")) for name in (*_CHOICES, *_TICKS, "near"))
+    return search_and_filters(listed, threshold, "Sample or site", SAMPLE_NAMES, _menu, active)
 
 
 def _menu(run: SavedRecord, key: str) -> list[Condition]:
     conditions: list[Condition] = []
-    for name, options in (("Status", statuses.STATUSES), ("Hazard", statuses.HAZARDS)):
-        values = st.pills(name, options, selection_mode="multi", key=f"{key}.{name}", persist_state="session")
-        if values:
-            conditions.append(OneOf(name.lower(), tuple(values)))
-    if st.checkbox("Only those that the older screen flags", key=f"{key}.rule", persist_state="session"):
-        conditions.append(OneOf("rule_flag", (True,), "flagged by the older screen"))
+    for column, (label, options) in _CHOICES.items():
+        if values := st.pills(
+            label, options, selection_mode="multi", key=f"{key}.{column}", persist_state="session"
+        ):
+            conditions.append(OneOf(column, tuple(values)))
+    for column, (label, words) in _TICKS.items():
+        if st.checkbox(label, key=f"{key}.{column}", persist_state="session"):
+            conditions.append(OneOf(column, (True,), words))
     if "radius_km" in run.settings and st.checkbox(
         f"Only those with a well within {run.settings['radius_km']:g} km",
         help=CAUTION,
@@ -68,27 +91,47 @@ def _menu(run: SavedRecord, key: str) -> list[Condition]:
     return conditions
 
 
-def download_list(run: SavedRecord, chosen: Filter) -> None:
-    """The samples as shown, with what a reader of the file needs to know about them."""
-    samples = results_of(run)
-    facts = about(run, model_of(run, load_model).card.summary(), chosen) | meanings(samples, Thresholds())
-    stem, layout = f"{PurePath(run.name).stem}_screened", Layout("Water to resample")
-    download_menu(samples, stem, key="water.download", keep=passing(run, chosen), about=facts, layout=layout)
+def download_list(listed: WaterList, chosen: Filter) -> None:
+    """The rows as shown, with what a reader of the file needs to know about them."""
+    facts = about(listed, listed.model.card.summary(), chosen) | meanings(listed.table, listed.thresholds)
+    stem = "water_sites" if listed.noun == "site" else f"{PurePath(listed.name).stem}_screened"
+    keep, layout = passing(listed, chosen), Layout("Water to follow up")
+    download_menu(listed.table, stem, key="water.download", keep=keep, about=facts, layout=layout)
 
 
-def overview(run: SavedRecord) -> None:
+def water_map(listed: WaterList, keep: np.ndarray, picked: Selection, height: int) -> None:
+    """Dots by finding. A ring marks a dangerous concentration, whatever its finding."""
+    dangerous = listed.shown[keep & passing(listed, Filter(_DANGEROUS))]
+    point_map(
+        listed.shown,
+        key="map",
+        by="finding",
+        styles=FINDING_STYLES,
+        name="name",
+        noun=listed.noun,
+        keep=keep,
+        selection=picked,
+        flagged=_SUSPECT,
+        flagged_as="likely or possibly new gas",
+        layers=[points_layer("dangerous", dangerous.head(MOST_POINTS), DANGER_STYLE)],
+        legend={f"dangerous, 28 mg/L or more: {len(dangerous):,}": DANGER_STYLE} if len(dangerous) else {},
+        height=height,
+    )
+
+
+def overview(listed: WaterList) -> None:
     """What was found, and any reason to doubt it."""
-    samples, card = results_of(run), model_of(run, load_model).card
-    likely = samples["status"] == statuses.LIKELY
+    table, card = listed.table, listed.model.card
+    counts = table["finding"].value_counts()
     with st.card("What was found", caption=text.plain(f"Model: {card.name}"), key="overview"):
         with st.container(horizontal=True):
-            st.metric("Likely anomalous", f"{likely.sum():,}", help="Samples at a likelihood of 0.8 or more.")
-            hazard = "Samples with 28 mg/L of methane or more, which is a hazard even if it is natural."
-            st.metric("Immediate action", f"{(samples['hazard'] == statuses.IMMEDIATE).sum():,}", help=hazard)
-        for caution in cautions(samples, card):
+            st.metric("Likely new gas", f"{counts[findings.LIKELY]:,}", help="Two lines of evidence or more.")
+            st.metric("Possibly", f"{counts[findings.POSSIBLY]:,}", help="One line of evidence.")
+            st.metric("Dangerous", f"{passing(listed, Filter(_DANGEROUS)).sum():,}", help=statuses.DANGER)
+        for caution in cautions(table, card):
             text.warning(caution)
-        text.caption(statuses.LIMITS)
-        st.markdown("**Click a sample** on the map or in the list to see its vote.")
+        text.caption(findings.LIMITS)
+        st.markdown(f"**Click a {listed.noun}** on the map or in the list to see its evidence.")
         st.page_link(
             "pages/water_model.py", label="Validation and regional rates", icon=":material/fact_check:"
         )

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from shapely import Point, Polygon
 
-from leakcore.ui.figures.water import pairs_figure, piper_figure, piper_points
-from leakcore.water import builtin_model, pair_votes
+from leakcore.ui.figures.water import pairs_figure, piper_figure, piper_points, vote_figure
+from leakcore.water import builtin_model, pair_votes, score
 from leakcore.water.ensemble import most_telling
 from tests.water.waters import BRINY, FRESH, demo_reading, read
 
@@ -48,3 +48,9 @@ def test_a_sample_is_drawn_on_the_side_of_the_line_that_its_pair_votes_for(posit
     ):
         assert Polygon(side).contains(Point(here)) != vote.anomalous
         assert vote.intercept + line @ vote.slopes == pytest.approx([0, 0], abs=1e-4)
+
+
+def test_the_vote_is_labelled_with_the_pairs_that_really_voted():
+    row = score(read(FRESH)).iloc[0]
+    assert row["pairs_voting"] < 1000
+    assert vote_figure(row).data[0].y[-1].startswith(f"All {row['pairs_voting']} pairs")
