@@ -11,7 +11,7 @@ _EDGE = 1e-3
 _LEAST_SLOPE = 1e-3
 _STEPS = 8000
 _ALIKE_SLOPES = np.array([[0, 0, 0], [0, 10.25, -10], [0, -10, 10.25]])
-_DRIFT = np.array([[1, 0, 0], [0, 0.02, 0.018], [0, 0.018, 0.02]])
+_DRIFT = np.array([[4, 0, 0], [0, 0.02, 0.018], [0, 0.018, 0.02]])
 """The covariance of the change in the line, if the wells of a campaign differ from those of training."""
 
 TEST_FIRST, TEST_NEXT, WATCH, LOW = "test first", "test next", "watch", "low"

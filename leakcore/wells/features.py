@@ -295,7 +295,7 @@ def _requested_values(reading: Reading, feature: Feature) -> pd.Series:
     if feature.counted_to:
         return pd.Series(months_before(column.values), column.values.index)
     if feature.verbatim and (name := _find(reading, feature.name)):
-        return _source(reading, name)[name].where(column.values.notna())
+        return _source(reading, name)[name].where(column.values.notna() & (column.values != "none"))
     return column.values
 
 

@@ -1,5 +1,6 @@
 """The Model page, and the report that it hands out."""
 
+import numpy as np
 from playwright.sync_api import expect
 
 from leakcore.demo.wells import synthetic_wells
@@ -10,7 +11,7 @@ from leakcore.ui.reports.wells import SECTIONS
 from leakcore.wells.classifiers import TrainSettings
 from leakcore.wells.runs import score_and_save, train_and_save
 from leakcore.workflows.wells import saved_studies
-from tests.browser.driving import choose, download, open_tab, press, tab, visit
+from tests.browser.driving import choose, download, open_tab, press, tab, upload, visit
 
 
 def saved_model(dashboard, ratio=1.0):
@@ -79,3 +80,22 @@ def test_retraining_with_other_members_and_ratio_makes_a_second_model(page, dash
     expect(page.get_by_test_id("stMetricValue").filter(has_text="1.27")).to_be_visible()
     newest, _ = dashboard.workspace.models("wells")
     assert newest.name == "history: Logistic regression + Decision tree, ratio 1.27"
+
+
+def test_a_column_is_offered_with_its_gain_and_used_once_confirmed(page, dashboard, tmp_path):
+    wells = synthetic_wells(500, tested=True)
+    repairs = (wells.outcome == "serious") + np.random.default_rng(0).poisson(1, 500)
+    wells.table.assign(**{"Repairs before 2010": repairs, "Region": "West"}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    visit(page, dashboard, "/upload")
+    upload(page, tmp_path / "a.csv")
+    page.get_by_text("Could your 2 other columns help?").click()
+    expect(page.get_by_text("what the column adds on held-out wells")).to_be_visible()
+    choose(page, "Use these columns, which were known before the test", "Repairs before 2010")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("Was it known before the test?")).to_be_visible()
+    press(page, "Train and rank")
+    visit(page, dashboard, "/well_model")
+    expect(page.get_by_text("longitude; Repairs before 2010")).to_be_visible()
+    expect(page.get_by_text("AUC on later tests")).to_be_visible()

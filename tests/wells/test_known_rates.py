@@ -97,7 +97,11 @@ def test_forecasts_follow_results_that_contradict_them(with_history):
         (history, first), (visited, rest, risk) = trained(seed), campaign(seed, -3.4)
         reading = read_wells(pd.concat([history, visited]) if with_history else visited)
         model = update(first, reading, reading.data["well_key"].tail(300))
-        pairs.append((np.nanmean(calibrated(rest.head(300), model)), risk[:300].mean()))
+        # A forecast can follow only what was found, and that differs from the truth by luck.
+        luck = (visited["label"] == "serious").mean() / population(3000, seed, "U", -3.4)[1][
+            visited.index
+        ].mean()
+        pairs.append((np.nanmean(calibrated(rest.head(300), model)), luck * risk[:300].mean()))
     assert_near(pairs)
     assert np.nanmean(calibrated(rest.head(300), first)) > 2 * risk[:300].mean()
 
