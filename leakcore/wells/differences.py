@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.types import union_categoricals
 
+from leakcore.parallel import map_in_threads
 from leakcore.store.clean_tables import OWN
 from leakcore.tables.reading import counted
 
@@ -162,10 +163,11 @@ class Differences:
 
     def _changed(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each column with the rows in which it changed. An age that only follows its date is passed over."""
-        for name in self._after.columns.drop([KEY, RETIRED]):
-            differs = self._differs(name)
-            if _FOLLOWS.get(name) in self._after:
-                differs &= ~self._differs(_FOLLOWS[name])
+        names = list(self._after.columns.drop([KEY, RETIRED]))
+        masks = dict(zip(names, map_in_threads(self._differs, names), strict=True))
+        for name, differs in masks.items():
+            if _FOLLOWS.get(name) in masks:
+                differs = differs & ~masks[_FOLLOWS[name]]
             if differs.any():
                 yield name, self._kept[differs]
 
@@ -177,5 +179,5 @@ class Differences:
         before, after = _alike(before, after)
         if after.dtype.kind == "f":
             was, now = (each.to_numpy(float, na_value=np.nan) for each in (before, after))
-            return ~np.isclose(was, now, rtol=_SAME_WITHIN, atol=0, equal_nan=True)
+            return (np.abs(now - was) > _SAME_WITHIN * np.abs(was)) | (np.isnan(was) != np.isnan(now))
         return ~((before == after).fillna(False) | (before.isna() & after.isna())).to_numpy(bool)
