@@ -139,8 +139,8 @@ def _spudded(timing: str, spud: pd.Timestamp, days: float) -> str:
     if timing == NO_GAS:
         return f"{spud:%Y-%m-%d}"
     if timing == LATER:
-        return f"{spud:%Y-%m-%d}, after the gas was seen"
+        return f"{spud:%Y-%m-%d}, after the gas"
     span = f"{days / 365.25:.0f} years" if timing == OLDER else f"{days / 30.44:.0f} months"
     if days < 60:
         span = "1 day" if days == 1 else f"{days:.0f} days"
-    return f"{spud:%Y-%m-%d}, {span} before the gas was seen"
+    return f"{spud:%Y-%m-%d}, {span} before the gas"

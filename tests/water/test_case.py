@@ -22,7 +22,7 @@ WELLS = pd.DataFrame(
 def test_a_new_well_and_a_leaking_one_move_up_and_a_later_one_goes_last():
     found = wells_to_inspect(WELLS, SEEN).set_index("well_id")
     assert found.index.tolist() == ["next door", "new", "undated", "leaking", "old", "new and far", "after"]
-    assert found.at["new", "spudded"] == "2020-02-01, 4 months before the gas was seen"
+    assert found.at["new", "spudded"] == "2020-02-01, 4 months before the gas"
 
 
 def test_without_a_sign_of_gas_spud_dates_do_not_count():

@@ -8,7 +8,8 @@ import streamlit as st
 
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.formats import Layout
-from leakcore.ui.figures.map_layers import MOST_POINTS, points_layer
+from leakcore.ui.figures.map_layers import points_layer
+from leakcore.ui.figures.scored_map import MOST_POINTS
 from leakcore.ui.figures.site import DANGER_STYLE, FINDING_STYLES
 from leakcore.ui.map import point_map
 from leakcore.ui.map.selection import Selection
@@ -116,6 +117,7 @@ def water_map(listed: WaterList, keep: np.ndarray, picked: Selection, height: in
         layers=[points_layer("dangerous", dangerous.head(MOST_POINTS), DANGER_STYLE)],
         legend={f"dangerous, 28 mg/L or more: {len(dangerous):,}": DANGER_STYLE} if len(dangerous) else {},
         height=height,
+        title=f"Water {listed.noun}s by finding",
     )
 
 

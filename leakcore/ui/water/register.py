@@ -1,6 +1,7 @@
 """What the pages on water add to the register besides samples: wells, their gas, and the thresholds."""
 
 from dataclasses import asdict
+from functools import partial
 
 import streamlit as st
 
@@ -10,12 +11,13 @@ from leakcore.ui.widgets.upload import Uploaded, reading_expander, upload_table
 from leakcore.water.proximity import RADIUS_KM
 from leakcore.water.reading import SAMPLE_FIELDS, read_samples
 from leakcore.water.thresholds import BOUNDS, Thresholds
-from leakcore.wells.reading import read_wells
+from leakcore.wells.reading import PLACE_NEEDS, read_wells
 from leakcore.wells.reading.fields import WELL_FIELDS
 from leakcore.workflows import sites
 
 _ADDING, _OUTCOME = "water.adding", "water.outcome"
 _WELLS, _GAS = "wells", "gas"
+_READ_PLACES = partial(read_wells, needs=PLACE_NEEDS)
 
 
 def add_buttons(*, gas: bool = False) -> None:
@@ -52,7 +54,7 @@ def add_panel(synthetic: bool) -> None:
 
 def ask_for_wells(key: str) -> Uploaded | None:
     text.caption("They join the register, and every site is measured against them. Spud dates help.")
-    if uploaded := upload_table(key, "Oil and gas wells", read_wells, WELL_FIELDS):
+    if uploaded := upload_table(key, "Oil and gas wells", _READ_PLACES, WELL_FIELDS):
         text.caption(uploaded.reading.summary()[0])
         reading_expander(uploaded, WELL_FIELDS, key)
     return uploaded
