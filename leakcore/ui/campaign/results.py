@@ -132,11 +132,11 @@ def _intervals_form(now: Intervals, synthetic: bool) -> None:
         st.form("intervals", border=False),
     ):
         st.caption("The days that your agency allows. Leave one blank if nothing falls due.")
-        for name, days in asdict(now).items():
+        for column, (name, days) in zip([*st.columns(2), *st.columns(2)], asdict(now).items(), strict=True):
             # A number box can be left blank only if its own default is blank.
             key = f"intervals.{name}.{now}"
             st.session_state.setdefault(key, days)
-            st.number_input(_INTERVALS[name], 1, MOST_DAYS, None, key=key, placeholder="Never")
+            column.number_input(_INTERVALS[name], 1, MOST_DAYS, None, key=key, placeholder="Never")
         st.form_submit_button(
             "Save intervals", on_click=attempt, args=("intervals", save, "Intervals saved.")
         )

@@ -197,7 +197,9 @@ def _fields(form: str, values: Mapping[Any, Any], choice: int | None) -> None:
         (left, "flow_rate_m3_d", "Flow rate, m³/d"),
         (right, "pressure_kpa", "Pressure, kPa"),
     ):
-        column.number_input(label, 0.0, value=values.get(name), format="%g", key=f"{form}.{name}")
+        # A number box can be cleared only if its own default is blank.
+        st.session_state.setdefault(f"{form}.{name}", values.get(name))
+        column.number_input(label, 0.0, value=None, format="%g", key=f"{form}.{name}")
     left.text_input("Crew", values.get("crew", ""), key=f"{form}.crew")
     right.text_input("Notes", values.get("notes", ""), key=f"{form}.notes")
 
