@@ -94,10 +94,10 @@ def stated(heading: AnalyteHeader, unit: str, matrix: Matrix, units_given: bool)
     """The heading of one result, in the light of the unit on its row and of its sample's matrix."""
     name = _with_unit(heading, unit, units_given)
     assert name.analyte
-    gas = name.analyte.name in IN_GAS
+    gas, by_mass = name.analyte.name in IN_GAS, is_concentration(name.analyte)
     if matrix == Matrix.WATER and gas:
         name = replace(name, fraction="dissolved")
-    elif matrix == Matrix.GAS and is_concentration(name.analyte) and name.fraction != "dissolved":
+    elif matrix == Matrix.GAS and by_mass and name.fraction != "dissolved":
         in_gas = BY_VOLUME.get(name.unit, LAB_UNITS["in air"]) if name.unit else NO_UNIT
         name = in_phase(replace(name, unit=in_gas if gas else OTHER_UNIT))
     return replace(heading, name=name)

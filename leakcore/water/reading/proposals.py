@@ -57,7 +57,7 @@ _TESTS: dict[tuple[str, ...], Test] = {
         lambda text: is_control(text) or says(text, "ordinary_sample"),
         lambda text: is_control(text) or key(text).startswith("fieldmsr"),
     ),
-    ("matrix",): _mostly(parse_matrix, lambda text: len(text) < 25 and parse_matrix(text) > Matrix.WATER),
+    ("matrix",): _mostly(parse_matrix, lambda v: v.count(" ") < 2 and parse_matrix(v) > Matrix.WATER),
     ("analyte",): lists_analytes,
     ("parameter_code",): lists_codes,
     ("fraction",): _mostly(_is_fraction, lambda text: parse_name(text).fraction and key(text) != "d"),

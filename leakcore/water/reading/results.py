@@ -1,6 +1,7 @@
 """A column of results, with the columns that describe it, as values in each analyte's own unit."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -83,9 +84,7 @@ def read_results(
             unit = combine(lambda own, its, used: (used and its) or own, unit, limit_unit, chosen)
 
     units_given = unit_header is not None and any(unit.categories)
-    headings = combine(
-        lambda *said: stated(*said, units_given=units_given), column.headings[rows], unit, matrix
-    )
+    headings = combine(partial(stated, units_given=units_given), column.headings[rows], unit, matrix)
     for code, heading in enumerate(headings.categories):
         if heading.name.unit in (None, PPM, PPB):
             check_unit(cells, heading, number[headings.codes == code])

@@ -169,6 +169,8 @@ def _name_codes(names: pd.Series) -> np.ndarray:
 
 def _filled_down(codes: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """A site or a date is often given on a sample's first row only."""
+    if (codes >= 0).all() or (codes < 0).all():
+        return codes
     filled = pd.Series(codes).where(codes >= 0).groupby(ids).ffill().fillna(-1)
     return np.where(ids < 0, codes, filled).astype(np.int64)
 

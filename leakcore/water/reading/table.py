@@ -11,7 +11,7 @@ from leakcore.tables.columns.matching import mapped, match_headers
 from leakcore.tables.reading import IGNORE, Reading, counted, listed
 from leakcore.tables.text import is_missing
 from leakcore.water.analytes import METHANE_NOTE, MOL_PERCENT, PER_MIL, REPORTED, SUSPECTED_CONTROL
-from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, IDENTITY, per_row
+from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, IDENTITY, group_numbers, per_row
 from leakcore.water.reading.headings import Matrix
 from leakcore.water.reading.long import exclusions, result_column
 from leakcore.water.reading.names import RDB_COLUMN
@@ -50,7 +50,7 @@ def read_table(cells: Cells, *, long: bool) -> Reading:
     if long:
         gas, of_gas = per_row(matrix[rows], Matrix.GAS.__eq__), _OF_GAS[results["analyte"]]
         sample, samples = group_results(cells, headers, about.take(rows), gas, of_gas)
-        positions = rows[np.unique(sample, return_index=True)[1]]
+        positions = rows[group_numbers(sample)[1]]
         propose_by_rows(cells, headers, results, sample)
     else:
         sample, samples, positions = results.index.to_numpy(), row_samples(cells, headers, about, rows), rows
