@@ -17,6 +17,7 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings assets/map.js assets/map.css
 
 bench: .venv/dev-installed
 	$(BIN)/python -m benchmarks $(ARGS)

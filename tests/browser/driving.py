@@ -51,8 +51,8 @@ _CAUGHT_UP = "new Promise(done => requestAnimationFrame(() => requestIdleCallbac
 _COMPLETE = """() => document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]")
     && document.querySelector("[data-testid=stMain] :is(h1, [data-testid=stAlert])")
     && !document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress], [data-stale=true]")
-    && [...document.querySelectorAll("[class*=st-key-map-frame-]")].every(frame =>
-        frame.querySelector(".lc-map[aria-busy=false]:not([data-moving])"))"""
+    && [...document.querySelectorAll("[class*=st-key-map-frame-]")].every(frame => frame.querySelector(
+        ".lc-map[aria-busy=false]:not([data-moving]), [data-testid=stDeckGlJsonChart]"))"""
 
 
 class Dashboard(NamedTuple):
@@ -124,14 +124,14 @@ def chromium():
 
 
 @contextmanager
-def serving(folder):
+def serving(folder, env=None):
     """Run `leakcore app` on a free port, with `folder` as its workspace."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = ["leakcore", "app", "--no-browser", f"--port={port}", f"--workspace={folder}"]
     server = subprocess.Popen(
-        [sys.executable, "-m", *command], cwd=Path(folder).parent, stdout=_STANDARD_ERROR
+        [sys.executable, "-m", *command], cwd=Path(folder).parent, stdout=_STANDARD_ERROR, env=env
     )
     try:
         for _ in _attempts("The dashboard did not start."):
@@ -139,7 +139,7 @@ def serving(folder):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
-        yield Dashboard(f"http://localhost:{port}", Workspace(folder))
+        yield Dashboard(f"http://localhost:{port}", None if env else Workspace(folder))
     finally:
         server.kill()
         server.wait()
@@ -261,8 +261,8 @@ def screenshot(page, path):
 
 
 def map_of(page):
-    """The page's first map."""
-    return page.get_by_test_id("stMain").locator(".lc-map").first
+    """The page's first map. The benchmark also drives 0.1.0, whose map is Streamlit's own."""
+    return page.get_by_test_id("stMain").locator(".lc-map, [data-testid=stDeckGlJsonChart]").first
 
 
 def map_tool(page, name):
