@@ -13,7 +13,7 @@ from leakcore.impute.simulation import check_realizations, value_keys
 from leakcore.tables.columns.cells import Cells, Match, read_cells
 from leakcore.tables.columns.fields import Field, split_header
 from leakcore.tables.columns.matching import mapped
-from leakcore.tables.columns.numbers import PLACEHOLDER, placeholders, read_quantity, sampled_sizes
+from leakcore.tables.columns.numbers import read_quantity, sampled_sizes
 from leakcore.tables.reading import IGNORE, Reading, ReadOptions, Source, counted, listed
 from leakcore.tables.text import to_mask
 
@@ -81,9 +81,7 @@ def _read(cells: Cells, match: Match) -> np.ndarray:
                 header=match.header,
                 field=IGNORE,
             )
-    numbers = read_quantity(cells, match, Field(match.field, match.field))
-    cells.note(unknown := placeholders(numbers), match.header, PLACEHOLDER)
-    return np.where(unknown, np.nan, numbers)
+    return read_quantity(cells, match, Field(match.field, match.field))
 
 
 def _holds_numbers(cells: Cells, header: str) -> bool:

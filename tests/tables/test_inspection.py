@@ -16,6 +16,7 @@ from leakcore.tables.columns.matching import Clue, holds_dates, match_headers, p
 from leakcore.tables.inspection import inspect
 from leakcore.tables.profiles import load_profiles
 from leakcore.tables.reading import Ambiguous, ReadOptions, ReadPlan, Unreadable, Upload
+from leakcore.wells.reading import read_wells
 
 NAME, DAY = Field("name", "Name", kind="id"), Field("day", "Day", kind="date", aliases=("when",))
 FIELDS = (NAME, DAY, Field("length_m", "Length", "m"), Field("open", "Open", kind="flag"))
@@ -65,6 +66,11 @@ def test_all_questions_of_both_files_come_at_once_and_their_answers_read_them():
     reading = reader(main, answered(seen, "month first", "ft", "day first"), other=other)
     assert reading.data.iloc[0].tolist() == ["A", pd.Timestamp("2001-04-03"), 3.048]
     assert (reading.plan.dates, reading.plan.files["other"].dates) == ("day-first", "month-first")
+
+
+def test_one_doubt_about_the_whole_file_is_asked_once():
+    wells = file("Well,Spud date,Abandonment date\nA,03/04/2001,05/06/2002\n")
+    assert len(inspect(wells, read_wells).questions) == 1
 
 
 def test_a_plan_survives_storage_and_reads_the_same():

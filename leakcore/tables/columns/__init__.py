@@ -13,7 +13,7 @@ from leakcore.tables.columns.cells import Cells, Match, header_called
 from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import Field, Kind, split_header
 from leakcore.tables.columns.matching import holds_dates, share
-from leakcore.tables.columns.numbers import PLACEHOLDER, placeholders, read_quantity
+from leakcore.tables.columns.numbers import read_quantity
 from leakcore.tables.reading import ReadOptions
 from leakcore.tables.sources.typed import from_frame
 from leakcore.tables.text import (
@@ -138,9 +138,6 @@ def read_own(
         values = read_column(
             cells, Match(name, field.name, unit.name if unit and converts else field.unit), field
         )
-    if field.kind == "number":
-        cells.note(unknown := placeholders(values.to_numpy()), name, PLACEHOLDER)
-        values = values.mask(unknown)
     return OwnColumn(values.set_axis(table.index).rename(header), field, cells.problems.frame())
 
 

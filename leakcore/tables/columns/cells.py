@@ -105,7 +105,10 @@ class Cells(Table):
         """A refusal gives way to open questions, since their answers may lift it."""
         asked, self._questions = [*(self._questions or ()), *getattr(error, "questions", ())], None
         if asked and (error is None or isinstance(error, LeakcoreError)):
-            raise self._with_plan(Ambiguous(*{each.text: each for each in asked}.values())) from None
+            # Two columns can raise one doubt about the whole file, which must not get two answers.
+            answers = [list(each.choices.values()) for each in asked]
+            distinct = [each for at, each in enumerate(asked) if answers.index(answers[at]) == at]
+            raise self._with_plan(Ambiguous(*distinct)) from None
         if isinstance(error, Unreadable):
             self._with_plan(error)
 

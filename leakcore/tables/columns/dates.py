@@ -54,7 +54,10 @@ def _dates(cells: Cells, header: str) -> np.ndarray:
         return np.where(unknown, _NO_DATE, dates).astype("datetime64[s]")
     values, codes = cells.distinct(header)
     text = _capitals(values).str.replace(r"^([12]\d{3})[-/]?00[-/]?00$", r"\1", regex=True)
-    serial, milliseconds = _numbers(text, r"\d{1,5}", r"(?:[.,]\d+)?"), _numbers(text, r"-\d{8,13}|\d{9,13}")
+    serial, milliseconds = (
+        _numbers(text, r"\d{1,5}", r"(?:[.,]\d+)?"),
+        _numbers(text, r"-\d{8,13}|\d{9,13}", r"(?:[.,]0)?"),
+    )
     text, short_year = _with_full_years(cells, header, values, _hyphenated(text.mask(serial >= 0)))
     by_day, by_month = _in_both_orders(text)
     doubtful = (by_day > by_month) | (by_day < by_month)

@@ -18,7 +18,7 @@ from leakcore.tables.units import WITH_UNIT, find_unit, looks_like_unit, units_f
 
 Rank = tuple[int, bool, bool]
 US_UNITS = {"m": "ft", "mm": "in", "kg/m": "lb/ft", "deg C": "deg F", "m3": "bbl", "e3m3": "Mcf"}
-_DATE = r"(?i)(\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]|[a-z]+ \d\d?, )\d{1,4}([ T].*)?|[12]\d{3}[01]\d[0-3]\d"
+_DATE = r"(?i)(\d{1,4}([-/. ])(\d\d?|[a-z]{3,9})\2|[a-z]+ \d\d?, )\d{1,4}([ T].*)?|[12]\d{3}[01]\d[0-3]\d"
 
 
 @cache

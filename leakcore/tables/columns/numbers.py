@@ -30,7 +30,7 @@ Likely = Callable[[np.ndarray], bool]
 
 _SAMPLED = 2_000
 _MARKS = {"point": ".", "comma": ","}
-PLACEHOLDER = "a placeholder for an unknown value, left blank"
+_PLACEHOLDER = "a placeholder for an unknown value, left blank"
 _FRACTION = r"^(?P<whole>\d{1,3})[ -]+(?P<above>\d{1,2})/(?P<below>2|4|8|16|32)$"
 _NO_VALUE = (-999, -999.25, -999.99, -9999, -99999)
 _CHECKED_FOR_UNIT = 20_000
@@ -131,11 +131,10 @@ def read_quantity(cells: Cells, match: Match, field: Field) -> np.ndarray:
     numbers, own_unit = plain_numbers(cells.column(header)), None
     if numbers is None or decimal_mark(cells, header, None, _likely_size(match, field)) != ".":
         numbers, own_unit = _written_numbers(cells, match, field)
-    if field.possible:
-        nines = (9_999,) if field.usual and match.unit == field.unit else ()
-        unknown = np.isin(numbers, _NO_VALUE + nines)
-        cells.note(unknown, header, PLACEHOLDER)
-        numbers[unknown] = np.nan
+    nines = (9_999,) if field.usual and match.unit == field.unit else ()
+    unknown = np.isin(numbers, _NO_VALUE + nines) if field.possible else placeholders(numbers)
+    cells.note(unknown, header, _PLACEHOLDER)
+    numbers[unknown] = np.nan
     if units_for(field.unit):
         _check_unit(cells, match, field, numbers if own_unit is None else numbers[~own_unit])
         converted = convert(numbers, match.unit, field.unit)

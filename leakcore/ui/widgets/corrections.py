@@ -42,7 +42,15 @@ def show_columns(intake: Intake, fields: Sequence[Field], key: str) -> None:
     role = ""
     if intake.inputs.extras:
         names = {role: text.plain(file.name) for role, file in files.items()}
-        role = st.radio("File", list(files), 0, names.__getitem__, key=f"{key}.file", horizontal=True)
+        role = st.radio(
+            "File",
+            list(files),
+            0,
+            names.__getitem__,
+            key=f"{key}.file",
+            horizontal=True,
+            label_visibility="collapsed",
+        )
     key = f"{key}.{role}" if role else key
     plan = intake.plan.files.get(role, ReadPlan()) if role else intake.plan
     if (preview := intake.previews.get(role)) is not None:

@@ -145,12 +145,15 @@ def _at_a_glance(reading: Reading, noun: str, recalled: bool) -> None:
 
 def _ask(problem: LeakcoreError, intake: Intake, fields: Sequence[Field], key: str) -> None:
     """One screen for a file that is not read yet: every open question, and the file as far as it is known."""
+    beside = st.container()
     if isinstance(problem, Ambiguous):
-        with st.card(f"{counted(len(problem.questions), 'question')} before the file is read"):
+        left, beside = beside.columns(2)
+        with left, st.card(f"{counted(len(problem.questions), 'question')} before the file is read"):
             _questions(problem.questions, intake, key)
     else:
-        text.error(problem)
-    with st.card("Columns and units"):
+        with beside:
+            text.error(problem)
+    with beside, st.card("Columns and units"):
         show_columns(intake, fields, key)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.columns import column_called, read_own
+from leakcore.tables.columns.fields import Field
 from leakcore.tables.reading import Ambiguous, ReadOptions
 
 
@@ -32,7 +33,10 @@ def test_a_column_is_typed_by_its_values_and_keeps_every_row(given, kind, values
 def test_a_bad_cell_is_recorded_and_an_earlier_field_converts_the_unit():
     trained = own(["1", "2", "3", "4", "deep"], "Top (m)")
     assert trained.problems[["row", "value"]].to_numpy().tolist() == [[5, "deep"]]
-    assert own(["100", "7 m"], "Top (ft)", field=trained.field).values.tolist() == [30.48, 7]
+    assert own(["100", "7 m", "-9999"], "Top (ft)", field=trained.field).values.dropna().tolist() == [
+        30.48,
+        7,
+    ]
 
 
 def test_an_open_date_order_is_asked():
@@ -46,3 +50,11 @@ def test_a_column_is_found_by_any_spelling():
     assert [column_called(table, asked) for asked in ("perf_top", "County")] == list(table)
     with pytest.raises(LeakcoreError, match='nearest are "COUNTY"'):
         column_called(table, "COUNTRY")
+
+
+def test_names_with_two_kinds_of_separator_are_no_dates():
+    assert own(["1/2-1", "1/3-13"]).field.kind == "category"
+
+
+def test_milliseconds_that_pandas_wrote_as_decimals_are_dates():
+    assert own(["86400000000.0"], field=Field("d", "D", kind="date")).values[0] == pd.Timestamp("1972-09-27")
