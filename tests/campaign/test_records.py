@@ -67,7 +67,7 @@ def test_retraining_finds_wells_in_any_run_and_can_be_done_again(workspace, run)
     other = score_and_save(workspace, inputs(50, 2, False), load_model(run.model_path), realizations=4)
     campaign.record_results(workspace, typed("SYN-U2-000001,serious", "SYN-U2-000002,no leak"), other)
     second, _ = campaign.retrain_and_score(workspace, run)
-    campaign.record_results(workspace, typed("SYN-U1-000001,non serious"), second)
+    campaign.record_results(workspace, typed("SYN-U1-000003,non serious"), second)
     third, wells = campaign.retrain_and_score(workspace, second)
     assert [load_model(each.model_path).card.wells for each in (run, second, third)] == [400, 401, 402]
     assert (wells.added, third.settings, third.input_sha256) == (1, run.settings, run.input_sha256)
