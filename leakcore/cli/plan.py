@@ -88,7 +88,7 @@ def plan(
         due,
         retry,
     )
-    among, opened = parse_filter(where, within), workspace and Workspace(workspace)
+    among, opened = parse_filter(where, within), Workspace(workspace) if workspace else None
     proposal = plans.propose_from_files(
         scores, settings, among, results=results or (), water=water, options=stated, workspace=opened
     )

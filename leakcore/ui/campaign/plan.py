@@ -105,10 +105,11 @@ def show_progress(progress: PlanProgress) -> None:
     with st.card("Progress", key="plan_progress"):
         for column, (label, count) in zip(st.columns(3), counts.items(), strict=True):
             column.metric(label, f"{count:,}")
-        found, expecting, _ = st.columns(3)
-        found.metric("Serious found", f"{progress.found if progress.expected else progress.serious:,}")
+        found, judged, expecting = st.columns(3)
+        found.metric("Serious leaks found", f"{progress.serious:,}")
         if expected := progress.expected:
-            expecting.metric("Expected", f"{expected.expected:,.1f}")
+            judged.metric("With a prediction", f"{progress.found:,}")
+            expecting.metric("Expected of those wells", f"{expected.expected:,.1f}")
         text.caption("\n".join(progress.summary()))
         st.page_link("pages/field_results.py", label="Record results", icon=":material/assignment_turned_in:")
 
