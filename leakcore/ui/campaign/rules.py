@@ -1,6 +1,6 @@
 """The controls that choose a plan's wells: its budget, rules, water and standing orders."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 import streamlit as st
@@ -11,6 +11,7 @@ from leakcore.campaign.records import open_ledger
 from leakcore.campaign.results import measured_leak_rates
 from leakcore.campaign.settings import MAX_AUDIT_SHARE, MAX_TRIP_SIZE, MAX_VISITS, LeakRate, PlanSettings
 from leakcore.store.saved import SavedRecord
+from leakcore.ui.water.lists import sites_of
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.listing import Listing, listing
 from leakcore.ui.widgets.session import results_of, workspace
@@ -18,18 +19,28 @@ from leakcore.water.proximity import CAUTION, RADIUS_KM
 from leakcore.wells.splits import IF_IT_LEAKS
 from leakcore.workflows import plans
 from leakcore.workflows.lists import Filter
+from leakcore.workflows.sites import has_samples
 
 ORDERS = {MUST: "Must visit", EXCLUDE: "Exclude"}
-_NONE = "none"
+_SITES, _NONE = "sites", "none"
 _ORDERS_A_PAGE = 10
 
 
 @dataclass(frozen=True)
+class Water:
+    """Scored samples or sites. Among those of one register's version, `key` tells them apart."""
+
+    key: str
+    label: str
+    table: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Controls:
-    """The settings on the page, and the water run that goes with them."""
+    """The settings on the page, and the water that goes with them."""
 
     settings: PlanSettings
-    water: SavedRecord | None
+    water: Water | None
 
 
 def plan_controls(run: SavedRecord) -> Controls:
@@ -116,17 +127,19 @@ def _leak_rate(results: pd.DataFrame) -> LeakRate | None:
     return measured[group]
 
 
-def _water(run: SavedRecord) -> tuple[SavedRecord | None, float, int]:
+def _water(run: SavedRecord) -> tuple[Water | None, float, int]:
     runs = {each.id: each for each in workspace().runs("water") if each.synthetic == run.synthetic}
-    if not runs:
-        st.caption("Score water samples first. Wells near the likely-anomalous ones are then marked here.")
+    labels = {_SITES: "All sites, up to date"} if has_samples(workspace().register(run.synthetic)) else {}
+    labels |= {each.id: f"As screened: {each.label}" for each in runs.values()}
+    if not labels:
+        st.caption("Screen water samples first. Wells near likely new gas are then marked here.")
         st.page_link("pages/groundwater.py", label="Groundwater", icon=":material/water_drop:")
         return None, RADIUS_KM, 0
     chosen = st.selectbox(
         "Water samples",
-        [*runs, _NONE],
-        format_func=lambda run_id: runs[run_id].label if run_id in runs else "None",
-        key=f"plan.water.{next(iter(runs))}",
+        [*labels, _NONE],
+        format_func=lambda choice: labels.get(choice, "None"),
+        key=f"plan.water.{next(iter(labels))}",
         persist_state="session",
     )
     km = st.number_input(
@@ -141,7 +154,10 @@ def _water(run: SavedRecord) -> tuple[SavedRecord | None, float, int]:
         help="They go round the anomalous sites, each taking its best-ranked well in turn.",
     )
     text.caption(CAUTION)
-    return runs.get(chosen), km, kept if chosen in runs else 0
+    if chosen == _NONE:
+        return None, km, 0
+    table = sites_of(run.synthetic).table if chosen == _SITES else results_of(runs[chosen])
+    return Water(f"{chosen} {list(runs)}", labels[chosen], table), km, kept
 
 
 def _orders(run: SavedRecord) -> None:
@@ -206,7 +222,7 @@ def _proposal(
 ) -> Proposal:
     water, source = None, _listed.about
     if _controls.water:
-        water, source = results_of(_controls.water), source | {"Water samples": _controls.water.label}
+        water, source = _controls.water.table, source | {"Water samples": _controls.water.label}
     return plans.propose(
         workspace(), _run, _controls.settings, _among, table=_listed.table, water=water, source=source
     )
