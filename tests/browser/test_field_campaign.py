@@ -1,110 +1,109 @@
+"""Three rounds of planning, testing and retraining, as an analyst and the crews would go through them."""
+
+from datetime import date, timedelta
+
 import openpyxl
 import pandas as pd
 from playwright.sync_api import expect
 
-from leakcore import campaign
+from leakcore.campaign.records import training_origin
 from leakcore.demo.wells import synthetic_wells
-from leakcore.tables.writing import write_table
-from leakcore.ui.figures.style import CRIMSON
+from leakcore.store.inputs import Inputs
+from leakcore.tables.reading import Upload
+from leakcore.tables.writing import table_bytes, write_table
 from leakcore.wells.model import load_model
-from tests.browser.driving import (
-    choose,
-    click_point,
-    download,
-    enter,
-    go,
-    open_tab,
-    press,
-    search,
-    upload,
-    visit,
-)
+from leakcore.wells.runs import saved_reading, train_and_save
+from leakcore.wells.training import TrainSettings
+from leakcore.workflows.plans import overview
+from tests.browser.driving import choose, download, enter, go, open_tab, press, upload, visit
+
+SERIOUS, MINOR, DRY = "serious", "non serious", "no leak"
 
 
-def fill_in(path, outcomes):
-    """Do as a crew does: type a result beside each well, and save."""
-    book = openpyxl.load_workbook(path)
-    header, *rows = book["Field plan"].rows
-    columns = [cell.value for cell in header]
-    for row in rows:
-        row[columns.index("result")].value = outcomes[row[columns.index("well_id")].value]
+def carry_out(page, results, days_ago):
+    """Issue the plan, fill in its workbook as a crew does, and record it. Returns the rows as sent."""
+    press(page, "Issue")
+    path = download(page, "Excel")
+    sent, book = pd.read_excel(path, "Field plan", engine="openpyxl"), openpyxl.load_workbook(path)
+    for row, result in zip(list(book["Field plan"].rows)[1:], results, strict=True):
+        row[sent.columns.get_loc("result")].value = result
+        row[sent.columns.get_loc("test_date")].value = date.today() - timedelta(days_ago)
     book.save(path)
-    return [row[columns.index("well_id")].value for row in rows]
-
-
-def test_the_whole_loop(page, dashboard, demo_run, tmp_path):
-    province = synthetic_wells(600, 5, tested=False, leak_rate=0.5)
-    outcomes = dict(zip(province.table["well_id"], province.outcome, strict=True))
-    write_table(province.table, tmp_path / "province.csv")
-
-    visit(page, dashboard, "/upload")
-    upload(page, tmp_path / "province.csv")
-    press(page, "Rank wells")
-    expect(page.get_by_test_id("stDeckGlJsonChart")).to_be_visible()
-    run = dashboard.workspace.runs("wells")[0]
-    assert run.input_name == "province.csv"
-
-    go(page, "Field plan")
-    expect(page.get_by_text("Serious per 100 leaking wells").first).to_be_visible()
-    press(page, "Save")
-    workbook = download(page, "Excel")
-    assert dict(openpyxl.load_workbook(workbook)["About"].values)["Input SHA-256"] == run.input_sha256
-    visited = fill_in(workbook, outcomes)
-    assert visited == run.results()["well_id"][:40].tolist() == campaign.saved_plans(run)[0].well_ids
-
     go(page, "Field results")
-    upload(page, workbook)
-    press(page, "Record 40 results")
-    expect(page.get_by_text("40 new results recorded")).to_be_visible()
-    expect(page.get_by_text("Hit rate against prediction")).to_be_visible()
-    press(page, "Record 40 results")
-    expect(page.get_by_text("0 new results recorded, 40 already known")).to_be_visible()
+    upload(page, path)
+    press(page, f"Record {len(results)} results")
+    return sent
 
+
+def retrain(page, workspace):
+    """The labels that the new model learnt, by well."""
+    runs = len(workspace.runs("wells"))
     open_tab(page, "Retrain")
     press(page, "Retrain and score again")
-    leaked = sum(outcomes[well] != "no leak" for well in visited)
-    expect(page.get_by_text(f"{leaked} field results added")).to_be_visible()
-    before, after = (load_model(each.model_path).card for each in (run, dashboard.workspace.runs("wells")[0]))
-    assert (after.wells, after.meaning) == (before.wells + leaked, before.meaning)
-    open_tab(page, "Compare runs")
-    expect(page.get_by_text("stayed.")).to_be_visible()
+    assert len(workspace.runs("wells")) == runs + 1, page.get_by_test_id("stAlert").all_inner_texts()
+    run = workspace.runs("wells")[0]
+    wells = saved_reading(training_origin(workspace, run)).data
+    assert load_model(run.model_path).card.wells == len(wells)
+    return dict(wells[["well_id", "label"]].to_numpy())
+
+
+def test_no_tested_well_returns_and_each_retraining_learns_the_corrections(page, dashboard, tmp_path):
+    workspace, history = dashboard.workspace, synthetic_wells(300, tested=True)
+    file = Upload("history.csv", table_bytes(history.table, "csv"))
+    train_and_save(workspace, Inputs(file), TrainSettings(("logistic",), 1.27))
+    known = dict(history.reading().data[["well_id", "label"]].to_numpy())
+    province = synthetic_wells(150, 5, tested=False).table
+    write_table(province[:100], tmp_path / "january.csv")
+    # The refreshed inventory has new wells, and the history's wells without their results.
+    write_table(pd.concat([province, history.table.filter(province.columns)]), tmp_path / "february.csv")
+
+    visit(page, dashboard, "/upload")
+    upload(page, tmp_path / "january.csv")
+    press(page, "Rank wells")
+    go(page, "Field plan")
+    enter(page, "Visits", "5")
+    first = carry_out(page, [SERIOUS, SERIOUS, MINOR, DRY, "no access"], 60)["well_id"].tolist()
+    mistaken, leak = first[:2]
+    known |= {mistaken: SERIOUS, leak: SERIOUS, first[2]: MINOR}
+    assert retrain(page, workspace) == known
+
+    open_tab(page, "One well")
+    enter(page, "Well ID or licence", mistaken)
+    press(page, "Correct or withdraw")
+    choose(page, "Result", MINOR)
+    press(page, "Save correction")
+    go(page, "Upload")
+    upload(page, tmp_path / "february.csv")
+    press(page, "Rank wells")
+    go(page, "Field plan")
+    expect(page.locator(".st-key-plan_progress")).to_contain_text("4 of 5 wells tested, 1 not reached")
+    choose(page, "Plan", "New plan")
+    expect(page.get_by_text(f"from {len(province) - len(first)} wells")).to_be_visible()
+    second = carry_out(page, [MINOR] * 5, 30)["well_id"].tolist()
+    assert not set(second) & {*first, *known}
+    known |= dict.fromkeys([mistaken, *second], MINOR)
+    assert retrain(page, workspace) == known
+
+    open_tab(page, "One well")
+    enter(page, "Well ID or licence", leak)
+    press(page, "Record an event")
+    choose(page, "Result", "repaired")
+    press(page, "Record")
+    go(page, "Field plan")
+    choose(page, "Plan", "New plan")
+    press(page, "Add or exclude")
+    page.get_by_label("Well ID or licence").fill(leak)
+    page.get_by_label("Reason").fill("Check the repair")
+    press(page, "Must visit")
+    page.keyboard.press("Escape")
+    sent = carry_out(page, [DRY, *[SERIOUS] * 4], 0)
+    retest, *third = sent["well_id"]
+    assert (retest, sent["earlier_result"][0]) == (leak, "repaired")
+    assert not set(third) & {*first, *known}
+    known |= dict.fromkeys(third, SERIOUS)
+    assert retrain(page, workspace) == known
 
     go(page, "Field plan")
-    expect(page.get_by_text("Expected serious leaks").first).to_be_visible()
-    next_visits = set(pd.read_csv(download(page, "CSV"))["well_id"])
-    assert (len(next_visits), next_visits & set(visited)) == (40, set())
-
-    go(page, "Wells")
-    search(page, visited[0])
-    expect(page.locator(".st-key-well")).to_contain_text(f"Field result: {outcomes[visited[0]]}")
-    search(page, "")
-    press(page, "Filters")
-    page.get_by_text("Only wells with no test result").click()
-    expect(page.get_by_text("560 of 600 wells")).to_be_visible()
-
-
-def test_a_well_is_excluded_a_plan_reopened_and_a_conflict_is_settled(page, dashboard, demo_run, tmp_path):
-    visit(page, dashboard, "/field_plan")
-    enter(page, "Visits", "5")
-    click_point(page, CRIMSON)
-    enter(page, "Reason", "=SUM(1) *<b>&")
-    press(page, "Exclude")
-    book = openpyxl.load_workbook(download(page, "Excel"))
-    [(topic, reason)] = [fact for fact in book["About"].values if fact[0].startswith("Excluded")]
-    ids = [row[1] for row in book["Field plan"].values][1:]
-    assert (reason, len(ids), topic.split()[-1] in ids) == ("=SUM(1) *<b>&", 5, False)
-
-    press(page, "Save")
-    enter(page, "Visits", "9")
-    choose(page, "Plan", "Saved")
-    expect(page.get_by_text("Made again from its record")).to_be_visible()
-    assert pd.read_csv(download(page, "CSV"))["well_id"].tolist() == ids
-
-    go(page, "Field results")
-    (tmp_path / "results.csv").write_text(f"Well,Result\n{ids[0]},serious\n{ids[0]},no leak\n")
-    upload(page, tmp_path / "results.csv")
-    press(page, "Record 2 results")
-    expect(page.get_by_text("Results disagree for 1 well")).to_be_visible()
-    press(page, "no leak")
-    expect(page.get_by_text("Results disagree")).to_have_count(0)
-    assert campaign.open_ledger(dashboard.workspace, synthetic=True).results["result"].tolist() == ["no leak"]
+    choose(page, "Plan", "New plan")
+    assert not set(pd.read_csv(download(page, "CSV"))["well_id"]) & {*first, *known}
+    assert overview(workspace)[["tested", "serious"]].to_numpy().tolist() == [[5, 4], [5, 0], [4, 1]]
