@@ -174,7 +174,7 @@ def score(
     else:
         radius_km = proximity.RADIUS_KM if radius_km is None else radius_km
         scored = water.score(reading, voter, wells=around, radius_km=radius_km, thresholds=thresholds)
-        settings = run_settings(thresholds, around and around.name, radius_km)
+        settings = run_settings(thresholds, around.name if around else None, radius_km)
         run = UnsavedRun(
             reading, voter.card.name, scored["synthetic"].any(), settings, {"stations": stations}
         )

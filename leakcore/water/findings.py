@@ -7,13 +7,14 @@ natural gas can be thermogenic, and a well can leak microbial gas.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from string import Formatter
 
 import numpy as np
 import pandas as pd
 
 from leakcore.water import statuses
-from leakcore.water.analytes import METHANE_ABOVE
+from leakcore.water.analytes import METHANE_ABOVE, METHANE_NOTE
 from leakcore.water.origin import MICROBIAL, MIXED, RATIO, RATIO_ABOVE, THERMOGENIC, above_floor
 from leakcore.water.thresholds import Thresholds
 
@@ -58,6 +59,7 @@ class Line:
 _IONS = "sodium, calcium, magnesium, chloride, sulfate and alkalinity"
 _AGAIN = "dissolved methane again, to see whether it changes"
 _ISOTOPES, _ETHANE = "d13C and d2H of methane", "ethane and propane"
+_NO_NUMBER = "methane was reported, but not as a number or limit that can be used"
 _RISE = "methane rose from {baseline} to {methane} mg/L"
 _TURN = "the gas turned from microbial to thermogenic"
 
@@ -70,9 +72,8 @@ def _chemistry(table: pd.DataFrame, thresholds: Thresholds) -> dict[Reason, np.n
         Reason(AGAINST, f"water like this often holds natural methane {blind}"): vote >= 0,
         Reason(NOT_APPLICABLE, "the vote is for 10 mg/L of methane or more"): low,
         Reason(NOT_MEASURED, "too few ions for the vote", _IONS): high,
-        Reason(NOT_MEASURED, "no usable dissolved methane result", "dissolved methane"): np.ones(
-            len(table), bool
-        ),
+        Reason(UNCLEAR, _NO_NUMBER, "dissolved methane, with a low reporting limit"): _reported(table),
+        Reason(NOT_MEASURED, "no dissolved methane result", "dissolved methane"): np.ones(len(table), bool),
     }
 
 
@@ -88,9 +89,10 @@ def _change(table: pd.DataFrame, _: Thresholds) -> dict[Reason, np.ndarray]:
         Reason(UNCLEAR, "a reporting limit hides whether methane rose", _AGAIN): table["baseline_CH4"]
         .notna()
         .to_numpy(),
+        Reason(UNCLEAR, _NO_NUMBER): _reported(table) & table["CH4"].isna().to_numpy(),
         Reason(NOT_MEASURED, "no dissolved methane to compare"): table["CH4"].isna().to_numpy(),
         Reason(NOT_MEASURED, "the sample has no date", _AGAIN): table["sample_date"].isna().to_numpy(),
-        Reason(NOT_MEASURED, "no earlier result from this site", _AGAIN): np.ones(len(table), bool),
+        Reason(NOT_MEASURED, "no usable earlier result from this site", _AGAIN): np.ones(len(table), bool),
     }
 
 
@@ -124,6 +126,11 @@ def _origin(table: pd.DataFrame, thresholds: Thresholds) -> dict[Reason, np.ndar
         Reason(NOT_APPLICABLE, "too little methane to tell its origin"): scant(table, thresholds),
         Reason(NOT_MEASURED, "no usable methane result"): np.ones(len(table), bool),
     }
+
+
+def _reported(table: pd.DataFrame) -> np.ndarray:
+    """Whether the file said anything of dissolved methane, be it only "ND"."""
+    return (table["CH4"].notna() | table[METHANE_NOTE].notna()).to_numpy()
 
 
 def scant(table: pd.DataFrame, thresholds: Thresholds) -> np.ndarray:
@@ -204,6 +211,7 @@ def most_urgent_first(scored: pd.DataFrame) -> np.ndarray:
     return np.lexsort((-measured, -scored["likelihood"].to_numpy(float), against, -lines_for, hazard, step))
 
 
+@lru_cache(maxsize=4096)
 def amount(value: float, below: bool = False, above: bool = False) -> str:
     """A result as a laboratory writes it; empty if there is none.
 

@@ -44,7 +44,7 @@ _COLUMNS = [
     ),
     *("measure_next", "lines_for", "lines_against", *CHANGE_COLUMNS, "gas_origin", RATIO, RATIO_ABOVE),
     *(f"likelihood_top_{top}" for top in TOPS[:-1]),
-    *("analytes_used", "scorable", "in_domain", "charge_balance_percent"),
+    *("analytes_used", "scorable", "in_domain", "charge_balance_percent", METHANE_NOTE),
 ]
 
 

@@ -30,6 +30,7 @@ WET, DRY = {"C2H6": 1.5, "d13C_CH4": -33}, {"C2H6": "<0.005", "d13C_CH4": -70}
         ([0.03], "no sign of new gas", "too little methane", ""),
         ([{"CH4_gas": 0.2}], "no sign of new gas", "too little methane", ""),
         ([{"CH4": 40, "C2H6": 2}], "not assessed", "Gas origin (unclear)", "d13C"),
+        (["ND"], "not assessed", "Chemistry (unclear): methane was reported", "low reporting limit"),
         ([40], "not assessed", "Chemistry (not measured)", "sodium"),
         ([{"CH4_gas": 80}], "not assessed", "no isotopes or ethane", "d13C"),
         ([{"d13C_CH4": -40}], "not assessed", "no usable methane result", "dissolved methane"),
@@ -95,7 +96,7 @@ def test_methane_is_worded_as_the_laboratory_gave_it():
 
 def test_a_list_stored_without_findings_gains_them_and_keeps_the_users_columns():
     scored = score(read(*visits(0.1, FRESH, owner="Lee")))
-    new = ["finding", "evidence", "CH4_above", *scored.loc[:, "measure_next":"C1_C2C3_above"]]
+    new = ["finding", "evidence", "CH4_above", "CH4_note", *scored.loc[:, "measure_next":"C1_C2C3_above"]]
     upgraded = with_findings(scored.drop(columns=new).assign(finding="mine"))
     assert upgraded.drop(columns="finding (file)").equals(scored)
     assert set(upgraded["finding (file)"]) == {"mine"}

@@ -10,6 +10,7 @@ from leakcore.ui.figures import water as chemistry
 from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Section, Table
 from leakcore.ui.reports.page import render_report
 from leakcore.water import findings, statuses
+from leakcore.water.analytes import METHANE_NOTE
 from leakcore.water.case import ORDER, WELLS_LISTED, Case, distance_text
 from leakcore.water.ensemble import most_telling, pair_votes
 from leakcore.water.model import WaterModel
@@ -65,12 +66,12 @@ def methane_sentence(row: pd.DataFrame) -> str:
     if amount:
         undetected = " (not detected)" if sample["CH4_censored"] else ""
         return f"Methane {amount} mg/L{undetected}. Hazard: {sample['hazard']}."
-    if sample["CH4_censored"]:
-        return "Methane was not detected, at an unknown limit."
+    if pd.notna(sample[METHANE_NOTE]):
+        return f"{sample[METHANE_NOTE]} The hazard is unknown."
     if pd.notna(sample["CH4_gas"]):
         share = findings.amount(sample["CH4_gas"], sample["CH4_gas_censored"])
         return f"Methane is {share}% of the gas. There is no result in the water, so the hazard is unknown."
-    return "There is no usable methane result, so the hazard is unknown."
+    return "There is no methane result, so the hazard is unknown."
 
 
 def headline_blocks(case: Case) -> list[Block]:
@@ -83,7 +84,7 @@ def headline_blocks(case: Case) -> list[Block]:
             row["finding"].capitalize(),
             f"Lines of evidence for: {row['lines_for']}; against: {row['lines_against']}",
         ),
-        Fact("Latest dissolved methane", f"{amount} mg/L" if amount else "No result", taken),
+        Fact("Latest dissolved methane", f"{amount} mg/L" if amount else "No number", taken),
         Fact("Hazard", row["hazard"].capitalize(), "From the concentration alone"),
     ]
     return [

@@ -12,6 +12,7 @@ from leakcore.store.register.origins import in_force
 from leakcore.store.saved import SavedRecord
 from leakcore.ui.widgets.session import current_run, model_of, open_run, workspace
 from leakcore.water import history
+from leakcore.water.analytes import METHANE_NOTE
 from leakcore.water.case import distance_text
 from leakcore.water.findings import methane_text
 from leakcore.water.model import KIND, WaterModel, load_model
@@ -136,8 +137,9 @@ def _site_list(state: str, synthetic: bool) -> WaterList:
 def _run_list(folder: str, _run: SavedRecord) -> WaterList:
     table = with_findings(_run.results())
     record = {field.name: getattr(_run, field.name) for field in fields(SavedRecord)}
+    record["folder"] = _run.folder / _run.id
     return WaterList(
-        **record | {"folder": _run.folder / _run.id},
+        **record,
         noun="sample",
         table=table,
         shown=_worded(table),
@@ -149,6 +151,7 @@ def _run_list(folder: str, _run: SavedRecord) -> WaterList:
 def _worded(table: pd.DataFrame) -> pd.DataFrame:
     shown = completed(our_columns(table))
     shown = shown.assign(name=shown.get("site", shown["sample_id"]), methane=methane_text(shown))
+    shown.loc[shown["CH4"].isna() & shown[METHANE_NOTE].notna(), "methane"] = "see note"
     if "nearest_well_km" in shown:
         shown["nearest"] = shown["nearest_well_km"].map(distance_text)
     return shown

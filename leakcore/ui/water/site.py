@@ -19,7 +19,7 @@ def pick_site(sites: Sites) -> str:
     """The site in the address, else the last one shown, else the most urgent."""
     names, remembered = sites.table["site"].head(_OFFERED).tolist(), f"site.last.{sites.register.synthetic}"
     last = st.session_state.get(remembered)
-    name = st.query_params.get("site") or (last if last in names else names[0])
+    name = str(st.query_params.get("site") or (last if last in names else names[0]))
     st.session_state[remembered] = st.session_state["site.choice"] = name
     st.query_params.update(site=name, **({"register": "synthetic"} if sites.register.synthetic else {}))
     st.selectbox(
