@@ -9,15 +9,29 @@ from catboost import CatBoostClassifier
 
 from benchmarks.harness import Row
 from leakcore.metrics import auc
+from leakcore.progress import silent
 from leakcore.tables.reading import Reading, ReadOptions
 from leakcore.wells import TrainSettings, read_wells, training_wells
-from leakcore.wells.cross_validation import cross_validate
-from leakcore.wells.splits import Fold, TrainingSet, folds, forward_fold
-from leakcore.wells.training import chosen_ratio
+from leakcore.wells.cross_validation import in_row_order, prepare_folds
+from leakcore.wells.splits import FOLDS, Fold, TrainingSet, folds, forward_fold
+from leakcore.wells.training import fit_vote
 
 SEEDS, TOLERANCE = range(3), 0.01
+RATIO = 1.0
+"""Near where the search ends on both sets. The ratio hardly changes the order of wells."""
 _TREES, _BORDERS = 200, 32
 COLORADO = ReadOptions({"Form.Status": "label"}, values={"APPROVED": "no leak", "FAILED": "serious"})
+
+
+def leakcore(wells: TrainingSet, parts: list[Fold], ratio: float, seed: int) -> np.ndarray:
+    """The whole vote that `train` would fit on each fold. A card's AUC comes from a fifth of such a vote."""
+    prepared, by_fold = prepare_folds(wells, parts, seed), []
+    for fold, (train, _) in zip(prepared, parts, strict=True):
+        training = wells.take(train)
+        realized = fold.preparation.realize_training(training, seed, FOLDS)
+        vote = fit_vote(training, realized, TrainSettings(seed=seed), ratio, silent)
+        by_fold.append(vote.cast(fold.test).probabilities.mean(axis=1))
+    return in_row_order(prepared, by_fold)
 
 
 def catboost(wells: TrainingSet, parts: list[Fold], seed: int) -> np.ndarray:
@@ -49,7 +63,6 @@ def row(job: str, ours: float, theirs: float, baseline: str) -> Row:
 
 def compare(name: str, reading: Reading) -> Iterator[Row]:
     wells = training_wells(reading)
-    ratios = [chosen_ratio(wells, TrainSettings(seed=seed)) for seed in SEEDS]
     trials = {"random folds": [folds(wells, seed) for seed in SEEDS]}
     if division := forward_fold(wells, reading.data.get("test_date")):
         trials["later tests"] = [[division[0]] for _ in SEEDS]
@@ -57,7 +70,7 @@ def compare(name: str, reading: Reading) -> Iterator[Row]:
         areas = []
         for seed, parts in zip(SEEDS, repeats, strict=True):
             serious = wells.serious[np.sort(np.concatenate([test for _, test in parts]))]
-            ours = cross_validate(wells, parts, TrainSettings.members, ratios[seed], seed)
+            ours = leakcore(wells, parts, RATIO, seed)
             areas.append((auc(serious, ours), auc(serious, catboost(wells, parts, seed))))
         own, theirs = np.mean(areas, axis=0)
         yield row(f"{name}, {trial}", own, theirs, "CatBoost")

@@ -139,7 +139,7 @@ def fit_model(
     )
     preparation = Preparation.fit(wells, knots)
     realized = preparation.realize_training(wells, settings.seed, FOLDS)
-    vote = _fit_vote(wells, realized, settings, ratio, portion(progress, 0.7, 1))
+    vote = fit_vote(wells, realized, settings, ratio, portion(progress, 0.7, 1))
     skill = Skill.of(wells, [mean_votes(votes)])
     uses = [in_sentence(feature) for feature in wells.features if feature.context or feature.requested]
     if any(feature.blank_of for feature in wells.features):
@@ -195,7 +195,7 @@ def _validate(
     return in_row_order(prepared[:FOLDS], by_fold[:FOLDS]), forward
 
 
-def _fit_vote(
+def fit_vote(
     wells: TrainingSet, realized: Realizations, settings: TrainSettings, ratio: float, progress: Progress
 ) -> Vote:
     """Five fold models of each member. Each fold sees its own realization of the gaps."""
