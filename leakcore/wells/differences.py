@@ -3,8 +3,8 @@
 Both are stored tables (see `store.clean_tables`) with one row for each `well_key`, sorted by it.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -127,7 +127,7 @@ class Differences:
 
     def counts(self) -> Counts:
         changed = np.zeros(len(self._after), bool)
-        for _, rows in self._changed():
+        for _, rows in self._changed:
             changed[rows] = True
         new = tuple(
             name.removeprefix(OWN) for name in self._after if name not in self._before and len(self._before)
@@ -140,7 +140,7 @@ class Differences:
             pd.DataFrame({"row": np.flatnonzero(rows), "change": change})
             for change, rows in (("added", self._added), ("retired", self._retired))
         ]
-        for name, rows in self._changed():
+        for name, rows in self._changed:
             before, after = (_as_text(values) for values in self._pair(name, rows))
             values = {"field": name.removeprefix(OWN), "before": before, "after": after}
             parts.append(pd.DataFrame({"row": rows, "change": "changed", **values}))
@@ -161,15 +161,18 @@ class Differences:
             return after.mask(np.ones(len(rows), bool)), after
         return pd.Series(self._before[name].array.take(self._then[rows])), after
 
-    def _changed(self) -> Iterator[tuple[str, np.ndarray]]:
+    @cached_property
+    def _changed(self) -> list[tuple[str, np.ndarray]]:
         """Each column with the rows in which it changed. An age that only follows its date is passed over."""
         names = list(self._after.columns.drop([KEY, RETIRED]))
         masks = dict(zip(names, map_in_threads(self._differs, names), strict=True))
+        changed = []
         for name, differs in masks.items():
             if _FOLLOWS.get(name) in masks:
                 differs = differs & ~masks[_FOLLOWS[name]]
             if differs.any():
-                yield name, self._kept[differs]
+                changed.append((name, self._kept[differs]))
+        return changed
 
     def _differs(self, name: str) -> np.ndarray:
         before, after = self._pair(name, self._kept)

@@ -1,11 +1,14 @@
 """Taking a file's wells and tests into the register, and giving a file the register's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from leakcore.errors import LeakcoreError
+from leakcore.parallel import map_in_threads
 from leakcore.store.clean_tables import own_columns
 from leakcore.store.inputs import Inputs
 from leakcore.store.register import Register
@@ -57,8 +60,8 @@ def add_wells(
             outcome = f"{counted(len(tests), 'test')} of wells that the register already has."
             number = register.add_import(TESTS, name, reading.sha256, len(tests), details=details)
         else:
-            outcome = _lay_over(register, onto, (checksum, mode), wells, notes)
-            details |= {"mode": mode, "onto": onto, "outcome": outcome}
+            outcome, changes = _lay_over(register, onto, (checksum, mode), wells, notes)
+            details |= {"mode": mode, "onto": onto, "outcome": outcome, "changes": changes}
             number = register.add_import(
                 KIND, reading.name, reading.sha256, len(wells), clean_table=checksum, details=details
             )
@@ -80,8 +83,11 @@ def _has_file(register: Register, reading: Reading) -> bool:
 
 def _lay_over(
     register: Register, onto: Sequence[Step], step: Step, wells: pd.DataFrame, notes: list[str]
-) -> str:
-    """Work out the wells after one more step, and say what it changed."""
+) -> tuple[str, str | None]:
+    """Work out the wells after one more step. Gives what changed in words, and the checksum of its table.
+
+    A first import only adds wells, so it needs no such table.
+    """
     before, mode = stored_wells(register, onto), step[1]
     if mode == "join":
         unknown = len(wells) - len(wells[[KEY]].merge(before[[KEY]]))
@@ -90,8 +96,13 @@ def _lay_over(
         if unknown:
             notes.append(f"Not in the register, so not joined: {counted(unknown, 'well')}.")
     after = merge(before, wells, mode) if onto else stored_wells(register, [step])
-    keep_snapshot(register, [*onto, step], after)
-    return str(Differences(before, after).counts())
+
+    def compare() -> tuple[str, str | None]:
+        found = Differences(before, after)
+        return str(found.counts()), register.tables.put(found.table()) if onto else None
+
+    jobs: list[Callable[[], Any]] = [compare, partial(keep_snapshot, register, [*onto, step], after)]
+    return map_in_threads(lambda job: job(), jobs)[0]
 
 
 def _by_licence(register: Register, reading: Reading) -> Reading:

@@ -107,23 +107,29 @@ def changes(register: Register, import_id: int | None = None) -> pd.DataFrame:
     >>> list(changes(Workspace(getfixture("tmp_path")).register()))[:5]
     ['well_id', 'change', 'field', 'before', 'after']
     """
+    found = _import(register, import_id)
+    if found and (checksum := found.details.get("changes")):
+        return register.tables.get(checksum)
     before, after = around(register, import_id)
     return Differences(stored_wells(register, before), stored_wells(register, after)).table()
 
 
 def around(register: Register, import_id: int | None = None) -> tuple[list[Step], list[Step]]:
     """The steps that gave the wells just before an import, and just after it."""
+    if (found := _import(register, import_id)) is None:
+        return [], []
+    before = [(checksum, mode) for checksum, mode in found.details["onto"]]
+    return before, [*before, _step(found)]
+
+
+def _import(register: Register, import_id: int | None) -> sa.Row | None:
     if import_id is None:
-        found = in_force(register, KIND)
-        if not found:
-            return [], []
-    else:
-        imports = schema.imports
-        found = register.rows(sa.select(imports).where(imports.c.id == import_id, imports.c.kind == KIND))
-        if not found:
-            raise LeakcoreError(f"The register has no import of wells with the number {import_id}.")
-    before = [(checksum, mode) for checksum, mode in found[-1].details["onto"]]
-    return before, [*before, _step(found[-1])]
+        return next(reversed(in_force(register, KIND)), None)
+    imports = schema.imports
+    found = register.rows(sa.select(imports).where(imports.c.id == import_id, imports.c.kind == KIND))
+    if not found:
+        raise LeakcoreError(f"The register has no import of wells with the number {import_id}.")
+    return found[0]
 
 
 def steps(register: Register) -> list[Step]:
