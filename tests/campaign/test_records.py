@@ -162,7 +162,7 @@ def test_results_of_0_1_0_keep_their_standing(workspace):
     ]
     old = pd.DataFrame(rows, columns=["well_key", "result", "test_date", "file", "standing"])
     old = old.assign(well_id=old["well_key"], sha256=old["file"], field_notes="Noted", tier="low")
-    workspace.write_table("field-results", old.astype({"test_date": "datetime64[s]"}))
+    old.astype({"test_date": "datetime64[s]"}).to_parquet(workspace.root / "documents/field-results.parquet")
     for _ in range(2):
         records.migrate_results(workspace)
     ledger = campaign.open_ledger(workspace)
