@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache, partial
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -126,7 +127,7 @@ def point_map(
             data=data,
             on_view_change=partial(_moved, mount, state),
             on_click_change=partial(_clicked, mount, state),
-            on_drawn_change=lambda: controls.mark_out(state, st.session_state[mount]["drawn"], overlays),
+            on_drawn_change=lambda: controls.mark_out(state, _event(mount, "drawn"), overlays),
         )
     if tiles:
         box.caption(text.plain(tiles.credit))
@@ -196,11 +197,16 @@ def _basemap(area: Area, scale: float, dark: bool, tiled: bool) -> tuple[tuple[s
     return tuple(map(to_json, under)), tuple(map(to_json, towns))
 
 
+def _event(mount: str, name: str) -> Any:
+    """What the browser sent. Streamlit also calls back as a map leaves the page, when there is nothing."""
+    return st.session_state.get(mount, {}).get(name)
+
+
 def _moved(mount: str, state: Selection) -> None:
-    if view := st.session_state[mount]["view"]:
+    if view := _event(mount, "view"):
         state.view = View(view["frame"], Area(*view["bounds"]), 360 / _WORLD_PX / 2 ** view["zoom"])
 
 
 def _clicked(mount: str, state: Selection) -> None:
-    if (click := st.session_state[mount]["click"]) and click["layer"].startswith(_DOTS):
+    if (click := _event(mount, "click")) and click["layer"].startswith(_DOTS):
         state.row = int(click["row"])
