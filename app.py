@@ -11,30 +11,25 @@ from leakcore.ui.map.routes import ROUTES
 from leakcore.ui.widgets import jobs, text
 from leakcore.workflows.jobs import UNEXPECTED
 
-# No page has an icon: the browser would fetch it from Google Fonts for the tab.
-PAGES = (
-    "wells",
-    "upload",
-    "well_model",
-    "groundwater",
-    "site",
-    "water_model",
-    "field_plan",
-    "field_results",
-    "register",
-    "workspace",
-)
+# By job. Those under "" stand in the bar itself, and the others in its menus.
+PAGES = {
+    "": ("overview", "wells", "groundwater", "upload"),
+    "Field work": ("field_plan", "field_results"),
+    "Cases and reports": ("site",),
+    "Models": ("well_model", "water_model"),
+    "Records": ("register", "workspace"),
+}
+
+
+def _page(name: str) -> st.Page:
+    # No page has an icon: the browser would fetch it from Google Fonts for the tab.
+    title = name.replace("_", " ").capitalize()
+    return st.Page(HOME / "pages" / f"{name}.py", title=title, default=name == "wells")
 
 
 def main() -> None:
     """Draw the top bar and the page that it points to."""
-    pages = [
-        st.Page(
-            HOME / "pages" / f"{name}.py", title=name.replace("_", " ").capitalize(), default=name == PAGES[0]
-        )
-        for name in PAGES
-    ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation({job: list(map(_page, names)) for job, names in PAGES.items()}, position="top")
     st.set_page_config(f"{page.title} · leakcore", str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"))
     st.html(ASSETS / "style.css")

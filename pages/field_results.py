@@ -14,6 +14,7 @@ from leakcore.ui.campaign.results import (
     show_open_leaks,
     show_rates,
     show_records,
+    show_unranked,
 )
 from leakcore.ui.wells.ranking import current_wells_run
 from leakcore.ui.wells.timeline import show_questions
@@ -24,9 +25,21 @@ from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
 from leakcore.workflows.results import record_for_run, result_warnings, retraining_warnings
 
-RETRAIN, SAID = "retrain", "results.said"
+RETRAIN, SAID, TAB = "retrain", "results.said", "results.tab"
 
 run = current_wells_run()
+if typed := st.query_params.pop("well", None):
+    st.session_state.update({"results.well": typed, TAB: "One well"})
+elif st.query_params.pop("tab", None) == "Open leaks":
+    st.session_state[TAB] = "Open leaks"
+if st.query_params.get("register") == "real":
+    real = next((each for each in (run, *workspace().runs(run.kind)) if not each.synthetic), None)
+    if real is None:
+        show_unranked(TAB)
+        st.stop()
+    open_run(run := real)
+    del st.query_params["register"]
+
 with st.container(horizontal=True, vertical_alignment="center"):
     text.heading("Field results", synthetic=run.synthetic)
     pick_run("wells", "results.run")
@@ -36,7 +49,6 @@ uploaded = upload_table(
     "The filled field plan, or any table of well IDs and results",
     partial(read_reports, wells=results_of(run)),
     RESULT_FIELDS,
-    template_name="field_results_template.csv",
     noun="result",
 )
 if uploaded:
@@ -57,7 +69,7 @@ results = ledger.first_results
 show_questions(ledger.history, run.synthetic, "results.settle")
 
 names = ["Hit rates", "Open leaks", "One well", "Retrain", "Compare runs", "All results"]
-rates, leaks, one_well, retraining, comparing, listing = st.tabs(names, key="results.tab", on_change="rerun")
+rates, leaks, one_well, retraining, comparing, listing = st.tabs(names, key=TAB, on_change="rerun")
 NONE_YET = "No results are recorded yet. " + (
     "Click Record, above, to keep those in this file."
     if uploaded

@@ -4,12 +4,14 @@ import streamlit as st
 
 from leakcore.ui.map import viewport
 from leakcore.ui.map.selection import selection
-from leakcore.ui.water.actions import show_upload, upload_view, uploading
+from leakcore.ui.water.actions import FLOW, upload_view, uploading
 from leakcore.ui.water.details import evidence, verdict
 from leakcore.ui.water.lists import has_lists, pick_list
 from leakcore.ui.water.ranking import columns, download_list, overview, toolbar, water_map
 from leakcore.ui.water.register import add_buttons, add_panel, thresholds_menu
 from leakcore.ui.widgets import text
+from leakcore.ui.widgets.address import link_selection
+from leakcore.ui.widgets.panes import layout_control, panes
 from leakcore.ui.widgets.tables import ranked_table
 from leakcore.ui.widgets.toolbar import passing, show_count
 from leakcore.water.model import KIND
@@ -17,16 +19,19 @@ from leakcore.water.model import KIND
 if not has_lists() or uploading():
     upload_view(has_results=has_lists())
     st.stop()
+FLOW.watch(st.rerun)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     title = st.container()
     listed = pick_list()
     with title:
         text.heading("Which water to follow up", synthetic=listed.synthetic)
+    layout_control(KIND)
     if listed.noun == "site":
         thresholds_menu(listed.synthetic)
         add_buttons()
-    st.button("Upload samples", icon=":material/upload:", on_click=show_upload, args=(True,))
+    if st.button("Upload samples", icon=":material/upload:"):
+        st.switch_page("pages/upload.py")
 if listed.noun == "site":
     add_panel(listed.synthetic)
 
@@ -39,18 +44,27 @@ with st.container():
     for warning in chosen.warnings(listed.table):
         text.warning(warning)
 
+link_selection(listed, picked, listed.names, listed.noun, listed.address)
+
 height = viewport.fitted_height(500)
-left, middle, right = st.columns([41, 34, 25])
-with left, st.container(gap="xsmall"):
-    show_count(listed, keep.sum(), listed.noun)
-    if keep.any():
-        ranked_table(listed.shown, columns(listed), key="list", keep=keep, selection=picked, height=height)
-with middle:
-    water_map(listed, keep, picked, height)
-with right:
-    if picked.row is None:
-        overview(listed)
-    else:
-        verdict(listed, picked.row, picked)
+left, middle, right = panes(KIND, picked=picked.row is not None)
+if left:
+    with left, st.container(gap="xsmall"):
+        show_count(listed, keep.sum(), listed.noun)
+        if keep.any():
+            known = columns(listed)
+            shown = list(known)[: 3 if middle else 7]
+            ranked_table(
+                listed.shown, known, key="list", keep=keep, selection=picked, height=height, shown=shown
+            )
+if middle:
+    with middle:
+        water_map(listed, keep, picked, height)
+if right:
+    with right:
+        if picked.row is None:
+            overview(listed)
+        else:
+            verdict(listed, picked.row, picked)
 if picked.row is not None:
     evidence(listed, picked.row)

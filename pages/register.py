@@ -6,21 +6,21 @@ from leakcore.ui.register import adding, contents, imports
 from leakcore.ui.widgets import text
 
 register = contents.chosen_register()
-text.heading(
-    "Register",
-    "Every well, test and water sample that you have brought in, whichever file it came from.",
-    synthetic=register.synthetic,
-)
+with st.container(horizontal=True, vertical_alignment="center"):
+    text.heading(
+        "Register",
+        "Every well, test and water sample that you have brought in, whichever file it came from.",
+        synthetic=register.synthetic,
+    )
+    st.page_link("pages/upload.py", label="Upload a file", icon=":material/upload:")
 contents.register_switch(register)
 if register.imports().empty:
-    text.info("The register is empty. Any file that you rank, train on or screen enters it, or add one here.")
-    adding.add_file()
+    text.info("The register is empty. Any file that you rank, train on or screen enters it.")
 else:
     adding.show_added()
     model = contents.overview(register)
     parts = {
         "Imports": lambda _: imports.show_imports(register, model),
-        "Add a file": lambda _: adding.add_file(),
         "Wells": contents.show_wells,
         "Tests": contents.show_tests,
         "Samples": contents.show_samples,

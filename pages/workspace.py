@@ -3,7 +3,7 @@
 import streamlit as st
 
 from leakcore.ui.widgets import jobs, text
-from leakcore.ui.widgets.saved import backup_button, model_importer, saved_list
+from leakcore.ui.widgets.saved import backup_button, saved_list
 from leakcore.ui.widgets.session import workspace
 from leakcore.ui.widgets.upload import defaults_form
 
@@ -26,7 +26,7 @@ with models:
         saved_list(saved, "models")
     else:
         st.caption("No model has been trained yet. The built-in ones are always there.")
-    model_importer()
+    st.page_link("pages/upload.py", label="Upload a model file", icon=":material/upload:")
 
 backup, defaults = st.columns(2, gap="large")
 with backup, st.card("Backup"), text.reported():

@@ -197,10 +197,19 @@ def press(page, name):
 
 
 def go(page, title):
-    """Change page by the top bar, which keeps the session."""
-    page.get_by_test_id("stTopNavLink").filter(
-        has=page.get_by_text(title, exact=True), visible=True
-    ).first.click()
+    """Change page by the top bar or one of its menus, which keeps the session."""
+    named = {"has": page.get_by_text(title, exact=True), "visible": True}
+    link = (
+        page.get_by_test_id("stTopNavLink").or_(page.get_by_test_id("stTopNavDropdownLink")).filter(**named)
+    )
+    for menu in page.get_by_test_id("stTopNavSection").filter(visible=True).all():
+        if link.count():
+            break
+        page.keyboard.press("Escape")
+        expect(page.get_by_test_id("stTopNavDropdownLink").filter(visible=True)).to_have_count(0)
+        menu.click()
+        expect(page.get_by_test_id("stTopNavDropdownLink").filter(visible=True).first).to_be_visible()
+    link.first.click()
     settle(page)
 
 

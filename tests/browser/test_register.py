@@ -14,15 +14,17 @@ def test_an_inventory_is_refreshed_undone_ranked_and_backed_up(page, dashboard, 
     may[20:].assign(licensee=may["licensee"].astype("str").mask(may.index == 25, "Acme")).to_csv(
         tmp_path / "june.csv", index=False
     )
-    visit(page, dashboard, "/register")
+    visit(page, dashboard, "/upload")
     upload(page, tmp_path / "may.csv")
+    page.get_by_text("Or only add them to the register").click()
     press(page, "Add to the register")
     expect(
         page.get_by_role("alert").or_(page.get_by_role("status")).filter(has_text="120 wells added")
     ).to_be_visible()
 
-    open_tab(page, "Add a file")
+    go(page, "Upload")
     upload(page, tmp_path / "june.csv")
+    page.get_by_text("Or only add them to the register").click()
     page.get_by_text("Replace the inventory").click()
     settle(page)
     press(page, "Add to the register")

@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from leakcore.campaign.orders import orders_in_force
-from leakcore.ui.figures.style import GREEN, ORANGE, VERMILION
+from leakcore.ui.figures.style import ORANGE, VERMILION
 from tests.browser.driving import (
     choose,
     click_point,
@@ -152,7 +152,7 @@ def test_the_complaint_from_its_files_to_a_plan(page, dashboard, tmp_path, one_a
     expect(page.get_by_role("heading", name="Site A")).to_be_visible()
     for chart in ("history", "gas-0", "gas-1", "vote", "pairs"):
         expect(page.locator(f".st-key-{chart} .main-svg").first).to_be_attached()
-    find_point(page, GREEN)
+    find_point(page, ORANGE)
     press(page, "Send to the next plan")
     ordered = orders_in_force(dashboard.workspace.register())
     assert ordered["well_id"][:2].tolist() == ["37-115-90000", "37-115-90001"]

@@ -256,20 +256,20 @@ def test_runs_are_reopened_and_deleted_even_under_another_tab(page, dashboard, r
         assert [run.rows for run in dashboard.workspace.runs()] == [1_500]
         press(other, "Open")
         expect(other.get_by_text("1,500 of 1,500 wells")).to_be_visible()
-    press(page, "Other")
+    press(page, "Set a cut-off")
     expect(page.get_by_text("1,500 of 1,500 wells")).to_be_visible()
 
 
 def test_a_model_file_goes_out_and_in_and_a_damaged_one_is_refused(page, dashboard, tmp_path):
     (tmp_path / "cut.model").write_bytes(builtin_model().to_bytes()[:-100])
     builtin_model().save(tmp_path / "whole.model")
-    visit(page, dashboard, "/workspace")
-    page.get_by_text("Add a model file").click()
+    visit(page, dashboard, "/upload")
     upload(page, tmp_path / "cut.model")
-    press(page, "Add")
+    press(page, "Add the model")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("damaged")
     upload(page, tmp_path / "whole.model")
-    press(page, "Add")
+    press(page, "Add the model")
+    go(page, "Workspace")
     assert download(page, "Model file", menu="Details").read_bytes() == builtin_model().to_bytes()
 
 

@@ -37,3 +37,22 @@ def test_one_row_with_no_place_date_or_owner_shows(runs, file, name, tmp_path, m
     assert page.title
     assert not page.exception
     assert not page.error
+
+
+@pytest.mark.slow
+def test_groundwater_opens_a_link_and_its_counts_and_panel_follow_the_filters(tmp_path, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
+    file = b"Site,Date,CH4 (mg/L)\nA,2020-05-20,0.1\nA,2022-05-20,30\nB,2020-05-20,40\nC,2020-05-20,<5\n"
+    water.score_and_save(Workspace(tmp_path), Inputs(Upload("lab.csv", file)))
+    page = AppTest.from_file(HOME / "pages" / "groundwater.py", default_timeout=120)
+    page.query_params.update(run="sites", site="B", show="Dangerous")
+    page.run()
+    assert page.dataframe[0].value["name"].tolist() == ["A", "B"]
+    assert any("40 mg" in each.value for each in page.error)
+
+    next(each for each in page.checkbox if "rose" in each.label).check().run()
+    assert any("Dangerous (1)" in each.options for each in page.segmented_control)
+    next(each for each in page.text_input if each.label == "Search").input("no such site").run()
+    assert not (page.exception or page.error)
+    assert "site" not in page.query_params

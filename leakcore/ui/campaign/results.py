@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from leakcore.campaign import records
-from leakcore.campaign.results import hit_rates, leak_rates
+from leakcore.campaign.results import BY_AUDIT, BY_RANK, OTHERWISE, hit_rates, leak_rates
 from leakcore.campaign.retraining import compare_runs
 from leakcore.campaign.settings import MAX_VISITS
 from leakcore.metrics import percent
@@ -15,7 +15,14 @@ from leakcore.store.register.origins import in_force
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.reading import counted
 from leakcore.ui.figures.campaign import hit_rate_chart
-from leakcore.ui.wells.timeline import DETAIL_COLUMNS, attempt, show_outcome, show_timeline, state_line
+from leakcore.ui.wells.timeline import (
+    DETAIL_COLUMNS,
+    attempt,
+    show_outcome,
+    show_questions,
+    show_timeline,
+    state_line,
+)
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import chart
 from leakcore.ui.widgets.session import results_of, workspace
@@ -32,11 +39,16 @@ _INTERVALS = {
     "retest_leaking": "To retest a non-serious leak",
     "retest_clean": "To retest a well with no leak",
 }
+_CHOSEN = {BY_RANK: "top of the list", BY_AUDIT: "random audit", OTHERWISE: "any other reason"}
 _TABLES = (".xlsx", ".csv")
 
 
 def _percent(label: str) -> object:
     return st.column_config.NumberColumn(label, format="percent", step=0.001)
+
+
+def _worded(rates: pd.DataFrame) -> pd.DataFrame:
+    return rates.assign(group=rates["group"].map(_CHOSEN))
 
 
 def _with_interval(rates: pd.DataFrame) -> pd.DataFrame:
@@ -55,12 +67,12 @@ def show_counts(results: pd.DataFrame) -> None:
 
 def show_rates(results: pd.DataFrame) -> None:
     """Hit rates against prediction for each model, then the leak rates."""
-    rates = hit_rates(results)
+    rates = _worded(hit_rates(results))
     if unpredicted := len(results) - rates["visited"].sum():
-        text.caption(f"Without a prediction to hold them against: {counted(unpredicted, 'result')}.")
+        text.caption(f"{counted(unpredicted, 'result')} had no prediction. See them under All results.")
     for number, ((model, meaning), rows) in enumerate(rates.groupby(["model", "probability_of"])):
         st.markdown(f"**Hit rate against prediction: {text.plain(model)}**")
-        columns = {"group": "Group", "tier": "Tier", "visited": "Tested"}
+        columns = {"group": "Why visited", "tier": "Tier", "visited": "Tested"}
         columns |= {"wells": "Leaking"} if meaning == IF_IT_LEAKS else {}
         columns |= {"serious": "Serious", "rate": "Found (95% interval)"}
         left, right = st.columns([3, 2])
@@ -82,12 +94,18 @@ def show_rates(results: pd.DataFrame) -> None:
                 height = 110 + 44 * int((rows["wells"] > 0).sum())
                 chart(hit_rate_chart(rows), reading, key=f"results_chart_{number}", height=height)
     st.markdown("**Leak rate**")
-    columns = {"group": "Group", "tested": "Tested", "leaking": "Leaking", "rate": "Leak rate (95% interval)"}
+    columns = {
+        "group": "Why visited",
+        "tested": "Tested",
+        "leaking": "Leaking",
+        "rate": "Leak rate (95% interval)",
+    }
     with st.columns([3, 2])[0]:
-        ranked_table(_with_interval(leak_rates(results)), columns, key="results_leaks")
+        ranked_table(_with_interval(_worded(leak_rates(results))), columns, key="results_leaks")
     st.caption(
         "Only a random audit says how often wells leak in general. "
-        "The wells chosen by rank say what the next plan can expect."
+        "Wells from the top of the list say what the next plan can expect. Those visited for any other "
+        "reason, such as a complaint, say neither: add a random audit to your next plan."
     )
 
 
@@ -153,6 +171,20 @@ def show_one_well(synthetic: bool) -> None:
         well = history.well_history(workspace().register(synthetic), well_key)
         st.markdown(f"**{text.plain(well_id)}** {state_line(well, well_key, synthetic)}")
         show_timeline(well, well_id, well_key, synthetic, "results_well")
+
+
+def show_unranked(key: str) -> None:
+    """The real register's leaks and histories, while no real wells have been ranked."""
+    text.heading("Field results", "Rank your wells to hold these results against a prediction.")
+    st.page_link(
+        "pages/register.py", label="Rank the register's wells", icon=":material/format_list_numbered:"
+    )
+    show_questions(history.history(workspace().register()), False, "results.settle")
+    parts = {"Open leaks": show_open_leaks, "One well": show_one_well, "All results": show_records}
+    for tab, show in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(False)
 
 
 def show_records(synthetic: bool) -> None:

@@ -15,7 +15,6 @@ from leakcore.ui.figures.style import (
     GREEN,
     GREY,
     ORANGE,
-    PURPLE,
     SKY,
     THIS_SAMPLE,
     VERMILION,
@@ -32,7 +31,7 @@ FINDING_STYLES: Mapping[str, Style] = MappingProxyType(
     {
         findings.LIKELY: Style(CRIMSON, 6.0),
         findings.POSSIBLY: Style(ORANGE, 5.0),
-        findings.NOT_ASSESSED: Style(PURPLE, 3.0, hollow=True),
+        findings.NOT_ASSESSED: Style(GREY, 3.0, hollow=True),
         findings.NO_SIGN: Style(GREY, 2.8),
     }
 )
@@ -45,8 +44,8 @@ THIS_SITE, TO_INSPECT, OTHER_WELL, OTHER_SITE = (
 )
 PLACE_STYLES: Mapping[str, Style] = MappingProxyType(
     {
-        THIS_SITE: Style(CRIMSON, 7.0),
-        TO_INSPECT: Style(GREEN, 5.5),
+        THIS_SITE: Style(BLUE, 7.0),
+        TO_INSPECT: Style(ORANGE, 5.5),
         OTHER_SITE: Style(BLUE, 4.0, hollow=True),
         OTHER_WELL: Style(GREY, 2.8),
     }

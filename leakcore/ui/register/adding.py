@@ -9,11 +9,8 @@ from leakcore.store.register.origins import Imported
 from leakcore.ui.register.contents import SYNTHETIC
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.session import workspace
-from leakcore.ui.widgets.upload import Uploaded, show_reading, upload_table
-from leakcore.water.reading import SAMPLE_FIELDS, read_samples
+from leakcore.ui.widgets.upload import Uploaded
 from leakcore.wells.differences import Mode
-from leakcore.wells.reading import read_wells
-from leakcore.wells.reading.fields import WELL_FIELDS
 from leakcore.workflows.register import add_read_samples, add_read_wells
 
 TAB = "register.tab"
@@ -32,39 +29,19 @@ def show_added() -> None:
         st.session_state[TAB] = "Imports"
 
 
-def add_file() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        kind = st.segmented_control(
-            "The file holds", ("Wells", "Water samples"), default="Wells", required=True
-        )
-        st.page_link(
-            "pages/field_results.py", label="Test results go to Field results", icon=":material/fact_check:"
-        )
-    if kind == "Wells":
-        _add_wells()
-    else:
-        _add_samples()
+def offer_wells(uploaded: Uploaded) -> None:
+    mode = st.radio(
+        "What to do with it",
+        _MODES,
+        format_func=lambda each: _MODES[each][0],
+        captions=[caption for _, caption in _MODES.values()],
+        horizontal=True,
+    )
+    _add_button(uploaded, partial(add_read_wells, mode=mode))
 
 
-def _add_wells() -> None:
-    tests = {"tests": "Test results, if they are in another file (optional)"}
-    if uploaded := upload_table("register.wells.file", "Wells", read_wells, WELL_FIELDS, tests):
-        mode = st.radio(
-            "What to do with it",
-            _MODES,
-            format_func=lambda each: _MODES[each][0],
-            captions=[caption for _, caption in _MODES.values()],
-            horizontal=True,
-        )
-        _add_button(uploaded, partial(add_read_wells, mode=mode))
-        show_reading(uploaded, WELL_FIELDS, "register.wells.file")
-
-
-def _add_samples() -> None:
-    key, stations = "register.samples.file", {"stations": "Sites with coordinates (optional)"}
-    if uploaded := upload_table(key, "Water samples", read_samples, SAMPLE_FIELDS, stations, noun="sample"):
-        _add_button(uploaded, add_read_samples)
-        show_reading(uploaded, SAMPLE_FIELDS, key)
+def offer_samples(uploaded: Uploaded) -> None:
+    _add_button(uploaded, add_read_samples)
 
 
 def _add_button(uploaded: Uploaded, add: Callable[..., Imported]) -> None:
@@ -72,4 +49,4 @@ def _add_button(uploaded: Uploaded, add: Callable[..., Imported]) -> None:
         with text.reported(), st.spinner("Adding"):
             st.session_state[_ADDED] = add(workspace(), uploaded.inputs, uploaded.reading)
             st.session_state[SYNTHETIC] = uploaded.reading.synthetic
-            st.rerun()
+            st.switch_page("pages/register.py")

@@ -33,7 +33,7 @@ _NEEDS = {
     "A label column (impacted or natural) helps, and is optional.",
 }
 _STATIONS = {"stations": "Site locations, if they are in another file (optional)"}
-_FLOW = UploadFlow(
+FLOW = UploadFlow(
     "water.file", "Water samples", "sample", read_samples, SAMPLE_FIELDS, _STATIONS, _NEEDS, _JOB
 )
 
@@ -57,7 +57,7 @@ def upload_view(*, has_results: bool) -> None:
             jobs.start(_JOB, "Making the demo", lambda _: save_demo(into))
         if has_results:
             st.button("Back to results", icon=":material/arrow_back:", on_click=show_upload, args=(False,))
-    _FLOW.show(_actions, _show_results)
+    FLOW.show(actions, _show_results)
 
 
 def _show_results() -> None:
@@ -65,7 +65,8 @@ def _show_results() -> None:
     st.rerun()
 
 
-def _actions(uploaded: Uploaded) -> None:
+def actions(uploaded: Uploaded) -> None:
+    """Both ways to a screened list."""
     reading = uploaded.reading
     if reason := validation_error(reading):
         text.error(reason)
@@ -110,7 +111,7 @@ def _train(uploaded: Uploaded, wells: Uploaded | None, ready: bool, labelled: bo
         clicked, weight = st.button("Train and screen", disabled=not ready), F1_WEIGHT
         with st.popover("Settings", type="tertiary", key="water.training"):
             if labelled:
-                weighing = "Pairs rank by F1 on samples labelled impacted, and by AUC, which has the rest."
+                weighing = "How much it counts that a voter finds your impacted samples (F1), beside its AUC."
                 weight = st.slider("Weight of F1", 0.0, 1.0, F1_WEIGHT, 0.05, help=weighing)
             else:
                 st.caption("No high-methane sample is labelled impacted, so AUC alone ranks the pairs.")

@@ -10,7 +10,7 @@ from leakcore.ui.figures.site import FINDING_STYLES
 from leakcore.ui.map.selection import Selection
 from leakcore.ui.reports import Block
 from leakcore.ui.reports import site as report
-from leakcore.ui.water.lists import WaterList, registers_with_samples, sites_of
+from leakcore.ui.water.lists import WaterList, registers_with_samples, site_address, sites_of
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import show_blocks
 from leakcore.water import findings, statuses
@@ -35,12 +35,11 @@ def verdict(listed: WaterList, row: int, picked: Selection) -> None:
         alerts = {statuses.IMMEDIATE: text.error, statuses.WARNING: text.warning}
         alerts.get(sample["hazard"], text.info)(report.methane_sentence(one))
         if name := _site_of(listed, sample):
-            address = {"site": name, **({"register": "synthetic"} if listed.synthetic else {})}
             st.page_link(
                 "pages/site.py",
                 label="**Open the site's case**",
                 icon=":material/folder_open:",
-                query_params=address,
+                query_params=site_address(name, listed.synthetic),
             )
         show_lines(findings.lines(one, listed.thresholds))
         for label, words in (("Next", sample["measure_next"]), ("Note", sample["note"])):
@@ -51,7 +50,7 @@ def verdict(listed: WaterList, row: int, picked: Selection) -> None:
         flag = "cannot tell"
         if pd.notna(sample["rule_flag"]):
             flag = "flagged" if sample["rule_flag"] else "not flagged"
-        st.markdown(f"**Older rule screen:** {flag}.", help=text.plain(statuses.RULE))
+        st.markdown(f"**Simple rule of 2019, for comparison:** {flag}.", help=text.plain(statuses.RULE))
 
 
 def show_lines(lines: Sequence[findings.Line]) -> None:

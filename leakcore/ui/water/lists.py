@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
+from functools import cached_property
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from leakcore import __version__
 from leakcore.store.register.origins import in_force
 from leakcore.store.saved import SavedRecord
+from leakcore.ui.widgets.address import linked_run
 from leakcore.ui.widgets.session import current_run, model_of, open_run, workspace
 from leakcore.water import history
 from leakcore.water.analytes import METHANE_NOTE
@@ -21,7 +23,9 @@ from leakcore.water.thresholds import Thresholds
 from leakcore.workflows.sites import Sites, has_samples, open_sites
 from leakcore.workflows.water import run_thresholds
 
-_REGISTERS = {"sites": False, "synthetic sites": True}
+SITES = {False: "sites", True: "synthetic-sites"}
+"""What an address calls the list of each register's sites, by whether it is synthetic."""
+_REGISTERS = {name: synthetic for synthetic, name in SITES.items()}
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,22 @@ class WaterList(SavedRecord):
 
     def results(self) -> pd.DataFrame:
         return self.table
+
+    @property
+    def address(self) -> str:
+        """What a link calls the list. That of the sites outlasts their changes."""
+        return SITES[self.synthetic] if self.noun == "site" else self.id
+
+    @cached_property
+    def names(self) -> pd.Series:
+        """What a link calls each row. Samples that share an ID are told apart by their rank."""
+        names = self.shown["name"].astype("str").fillna("")
+        return names.mask(names.duplicated(keep=False), names + " #" + self.shown["rank"].astype("str"))
+
+
+def site_address(name: str, synthetic: bool) -> dict[str, str]:
+    """The query of a link to a site's page."""
+    return {"site": name, **({"register": "synthetic"} if synthetic else {})}
 
 
 def sites_of(synthetic: bool) -> Sites:
@@ -61,30 +81,33 @@ def has_lists() -> bool:
 def pick_list() -> WaterList:
     """A choice of list. It starts on the sites, unless an earlier run has been opened."""
     run, runs = current_run(KIND), {run.id: run for run in workspace().runs(KIND)}
-    registers = {synthetic: name for name, synthetic in _REGISTERS.items()}
-    labels = {registers[each]: f"All {registers[each]}, up to date" for each in registers_with_samples()}
+    labels = {
+        SITES[each]: f"All {'synthetic ' if each else ''}sites, up to date"
+        for each in registers_with_samples()
+    }
     labels |= {each.id: f"As screened: {each.label}" for each in runs.values()}
     newest, opened = next(iter(runs), None), run and run.id
     choice, seen = st.session_state.get("water.list", (None, None))
     if seen != (opened, newest) or choice not in labels:
         choice = next(iter(labels)) if opened == newest else opened
 
-    def picked() -> None:
-        chosen = st.session_state["water.run"]
+    def choose(chosen: str) -> None:
         if chosen in runs:
             open_run(runs[chosen])
         st.session_state["water.list"] = chosen, (chosen if chosen in runs else opened, newest)
 
+    if linked := linked_run(KIND, labels):
+        choose(choice := linked)
     st.session_state["water.run"] = choice
     st.selectbox(
         "List",
         labels,
         format_func=labels.__getitem__,
         key="water.run",
-        on_change=picked,
+        on_change=lambda: choose(st.session_state["water.run"]),
         label_visibility="collapsed",
         icon=":material/history:",
-        width=330,
+        width=270,
     )
     if choice in runs:
         return _run_list(str(runs[choice].folder), runs[choice])
@@ -152,6 +175,13 @@ def _worded(table: pd.DataFrame) -> pd.DataFrame:
     shown = completed(our_columns(table))
     shown = shown.assign(name=shown.get("site", shown["sample_id"]), methane=methane_text(shown))
     shown.loc[shown["CH4"].isna() & shown[METHANE_NOTE].notna(), "methane"] = "see note"
+    shown["methane"] = _ordered(shown["methane"], shown["CH4"])
     if "nearest_well_km" in shown:
-        shown["nearest"] = shown["nearest_well_km"].map(distance_text)
+        shown["nearest"] = _ordered(shown["nearest_well_km"].map(distance_text), shown["nearest_well_km"])
     return shown
+
+
+def _ordered(words: pd.Series, numbers: pd.Series) -> pd.Categorical:
+    """Words that sort as their numbers do."""
+    order = words[numbers.sort_values(na_position="first").index].dropna().unique()
+    return pd.Categorical(words.mask(words == ""), order[order != ""], ordered=True)

@@ -16,7 +16,13 @@ from leakcore.ui.map.selection import Selection
 from leakcore.ui.water.lists import WaterList
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.tables import download_menu
-from leakcore.ui.widgets.toolbar import controls_key, passing, search_and_filters, threshold_control
+from leakcore.ui.widgets.toolbar import (
+    choose_preset,
+    controls_key,
+    passing,
+    search_and_filters,
+    threshold_control,
+)
 from leakcore.water import findings, statuses
 from leakcore.water.origin import ORIGINS
 from leakcore.water.proximity import CAUTION
@@ -38,7 +44,7 @@ _CHOICES = {
 }
 _TICKS = {
     "methane_rise": ("Only those whose methane rose", "methane rose"),
-    "rule_flag": ("Only those that the older screen flags", "flagged by the older screen"),
+    "rule_flag": ("Only those that the simple rule of 2019 flags", "flagged by the older screen"),
 }
 _config = st.column_config
 
@@ -46,50 +52,57 @@ _config = st.column_config
 def columns(listed: WaterList) -> dict[str, object]:
     """The columns to show, by their names in `listed.shown`."""
     return {
-        "name": _config.TextColumn(listed.noun.capitalize()),
-        "finding": _config.TextColumn("Finding"),
-        "methane": _config.TextColumn("CH4, mg/L", alignment="right"),
+        "name": _config.TextColumn(listed.noun.capitalize(), width=120),
+        "finding": _config.TextColumn("Finding", width=135),
+        "methane": _config.TextColumn("Methane, mg/L", alignment="right", width=105),
         "hazard": _config.TextColumn("Hazard"),
         "sample_date": _config.DateColumn("Sampled", format="YYYY-MM-DD"),
-        "methane_rise": _config.CheckboxColumn("Rose"),
+        "methane_rise": _config.CheckboxColumn("Methane rose"),
         "gas_origin": _config.TextColumn("Gas origin"),
-        "likelihood": _config.NumberColumn("Chemistry vote", format="%.2f"),
+        "likelihood": _config.NumberColumn(
+            "Chemistry vote",
+            format="%.2f",
+            help="From 0 to 1: how unusual methane is in water of this chemistry.",
+        ),
         "site_id" if listed.noun == "sample" else "samples": "Site" if listed.noun == "sample" else "Samples",
         "nearest": _config.TextColumn("Nearest well", alignment="right"),
         "wells_nearby": _config.NumberColumn("Wells nearby"),
-        "measure_next": _config.TextColumn("Next"),
+        "measure_next": _config.TextColumn("Measure next"),
         "note": _config.TextColumn("Note"),
     }
 
 
 def toolbar(listed: WaterList) -> Filter:
     """Draw the controls into a horizontal container, and return what they say."""
-    key, at_least = controls_key(listed), partial(Threshold, column="likelihood", inclusive=True)
-    threshold = threshold_control(listed, "Show", _PRESETS, at_least, statuses.POSSIBLY_AT)
+    if (linked := st.query_params.pop("show", None)) in _PRESETS:
+        choose_preset(listed, str(linked))
+    among = _among(controls_key(listed))
+    at_least = partial(Threshold, column="likelihood", inclusive=True)
+    threshold = threshold_control(listed, "Show", _PRESETS, at_least, statuses.POSSIBLY_AT, among)
     if threshold and isinstance(threshold[0], Threshold):
         st.caption("or more of the chemistry vote", width="content")
-    active = sum(bool(st.session_state.get(f"{key}.{name}")) for name in (*_CHOICES, *_TICKS, "near"))
-    return search_and_filters(listed, threshold, "Sample or site", SAMPLE_NAMES, _menu, active)
+    return search_and_filters(listed, threshold, "Sample or site", SAMPLE_NAMES, _menu, len(among))
+
+
+def _among(key: str) -> list[Condition]:
+    """What the menu says. The counts on the buttons need this before the menu is drawn."""
+    said = {name: st.session_state.get(f"{key}.{name}") for name in (*_CHOICES, *_TICKS, "near")}
+    conditions: list[Condition] = [OneOf(name, tuple(values)) for name in _CHOICES if (values := said[name])]
+    conditions += [OneOf(name, (True,), words) for name, (_, words) in _TICKS.items() if said[name]]
+    return [*conditions, NearWells()] if said["near"] else conditions
 
 
 def _menu(run: SavedRecord, key: str) -> list[Condition]:
-    conditions: list[Condition] = []
     for column, (label, options) in _CHOICES.items():
-        if values := st.pills(
-            label, options, selection_mode="multi", key=f"{key}.{column}", persist_state="session"
-        ):
-            conditions.append(OneOf(column, tuple(values)))
-    for column, (label, words) in _TICKS.items():
-        if st.checkbox(label, key=f"{key}.{column}", persist_state="session"):
-            conditions.append(OneOf(column, (True,), words))
-    if "radius_km" in run.settings and st.checkbox(
-        f"Only those with a well within {run.settings['radius_km']:g} km",
-        help=CAUTION,
-        key=f"{key}.near",
-        persist_state="session",
-    ):
-        conditions.append(NearWells())
-    return conditions
+        st.pills(label, options, selection_mode="multi", key=f"{key}.{column}", persist_state="session")
+    for column, (label, _) in _TICKS.items():
+        st.checkbox(label, key=f"{key}.{column}", persist_state="session")
+    if "radius_km" in run.settings:
+        label = f"Only those with a well within {run.settings['radius_km']:g} km"
+        st.checkbox(label, help=CAUTION, key=f"{key}.near", persist_state="session")
+    else:
+        st.session_state.pop(f"{key}.near", None)
+    return _among(key)
 
 
 def download_list(listed: WaterList, chosen: Filter) -> None:
@@ -134,6 +147,4 @@ def overview(listed: WaterList) -> None:
             text.warning(caution)
         text.caption(findings.LIMITS)
         st.markdown(f"**Click a {listed.noun}** on the map or in the list to see its evidence.")
-        st.page_link(
-            "pages/water_model.py", label="Validation and regional rates", icon=":material/fact_check:"
-        )
+        st.page_link("pages/water_model.py", label="How far to trust it", icon=":material/fact_check:")

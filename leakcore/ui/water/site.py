@@ -6,6 +6,7 @@ from leakcore.ui.figures.map_layers import labels_layer
 from leakcore.ui.figures.site import PLACE_STYLES, places, well_names
 from leakcore.ui.map import point_map
 from leakcore.ui.reports import site as report
+from leakcore.ui.water.lists import site_address
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import show_blocks
 from leakcore.ui.widgets.session import workspace
@@ -21,7 +22,7 @@ def pick_site(sites: Sites) -> str:
     last = st.session_state.get(remembered)
     name = str(st.query_params.get("site") or (last if last in names else names[0]))
     st.session_state[remembered] = st.session_state["site.choice"] = name
-    st.query_params.update(site=name, **({"register": "synthetic"} if sites.register.synthetic else {}))
+    st.query_params.update(site_address(name, sites.register.synthetic))
     st.selectbox(
         "Site",
         names if name in names else [name, *names],

@@ -27,7 +27,7 @@ from leakcore.workflows.wells import run_warnings, save_demo
 
 _FEW_WELLS = 20
 _TERMS = (
-    "Held-out wells were scored by a model that had not seen them. AUC is the chance that a serious well "
+    "Each tested well was scored by a model that had not seen it. AUC is the chance that a serious well "
     "ranks above one that is not: 0.5 is a coin toss, and 1 is perfect."
 )
 _config = st.column_config
@@ -35,8 +35,9 @@ COLUMNS = {
     "rank": _config.NumberColumn("Rank", format="localized", width=50),
     "well_id": _config.TextColumn("Well"),
     "balanced_probability": _config.ProgressColumn(
-        "Balanced",
-        help="The balanced probability. It sets rank and tier, but overstates the chance.",
+        "Score",
+        help="From 0 to 1. It sets rank and tier, but is higher than the real chance. Downloads call it "
+        "balanced_probability.",
         format="%.2f",
         min_value=0,
         max_value=1,
@@ -45,8 +46,8 @@ COLUMNS = {
     ),
     "tier": _config.TextColumn("Tier"),
     "calibrated_probability": _config.NumberColumn(
-        "Calibrated",
-        help="How often held-out wells with this score were serious.",
+        "Chance",
+        help="How often tested wells with this score were serious. Downloads call it calibrated_probability.",
         format="percent",
         step=0.001,
     ),
@@ -92,16 +93,17 @@ def overview(run: SavedRecord) -> None:
     with st.card("How far to trust it", caption=text.plain(f"Model: {card.title}"), key="overview"):
         if warnings := run_warnings(run, results_of(run), card):
             text.warning(" ".join(warnings))
+            st.page_link("pages/upload.py", label="Train on your own tests", icon=":material/model_training:")
         among = "leaking wells" if card.meaning == IF_IT_LEAKS else "wells"
         # Where most wells do not leak, every rate is small: the bars then fill the width all the same.
         full = 1.0 if card.meaning == IF_IT_LEAKS else max(t.rate.high for t in card.tiers if t.rate)
         rows = "".join(_tier_row(tier, full) for tier in card.tiers)
-        st.html(f'<div class="rates"><p>Serious, among held-out {among} (95% interval)</p>{rows}</div>')
+        st.html(f'<div class="rates"><p>Found serious, of tested {among} (95% interval)</p>{rows}</div>')
         trained = f"Trained on {card.wells:,} tested wells, {card.serious:,} of them serious."
         st.caption(text.plain(f"{card.skill()} {trained}"), help=_TERMS)
         st.markdown(
-            "**Click a well** on the map or in the list to see why it ranks there. Tiers and thresholds "
-            "follow the balanced probability, which overstates the chance."
+            "**Click a well** on the map or in the list to see why it ranks there. Its score sets its "
+            "tier. For the chance of a serious leak, go by the rates above."
         )
         with st.container(horizontal=True, gap="xsmall"):
             st.page_link("pages/field_plan.py", label="Plan visits", icon=":material/route:")

@@ -51,7 +51,7 @@ def toolbar(run: SavedRecord) -> Filter:
     else:
         above = partial(Threshold, column=statistic)
         presets = {f"Above {value}": above(value) for value in (TEST_NEXT_ABOVE, TEST_FIRST_ABOVE)}
-        threshold = threshold_control(run, "Balanced probability", presets, above, 0.7, among)
+        threshold = threshold_control(run, "Score", presets, above, 0.7, among)
     active = len(among) + bool(st.session_state.get(f"{key}.tiers")) + (statistic != _MEAN)
     return search_and_filters(run, threshold, "Well ID, name or licensee", WELL_NAMES, _menu, active)
 
@@ -102,14 +102,14 @@ def _menu(run: SavedRecord, key: str) -> list[Condition]:
         )
         if not listing(run).recipe:
             st.radio(
-                "What the threshold applies to",
+                "Which score the cut-off applies to",
                 STATISTICS,
                 format_func=STATISTICS.__getitem__,
                 horizontal=True,
                 key=f"{key}.statistic",
                 persist_state="session",
-                help="A summary of each well's realizations. The lower quartile keeps wells that are very "
-                "likely high. The upper quartile adds wells that might be.",
+                help="A well with gaps in its record has a range of scores. The lower quartile keeps wells "
+                "that are very likely high. The upper quartile adds wells that might be.",
             )
     return [*([OneOf("tier", tuple(tiers))] if tiers else []), *_among(run, key)]
 

@@ -1,29 +1,24 @@
 """Saved runs and models as lists, with what can be done to each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from leakcore.store.backup import backup_bytes
 from leakcore.store.saved import SavedRecord
 from leakcore.store.serialization import opening
-from leakcore.store.workspace import Model
 from leakcore.tables.reading import counted
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.session import open_run, workspace
-from leakcore.water import model as water_model
-from leakcore.wells import model as well_model
+from leakcore.workflows.file_kinds import add_model
 from leakcore.workflows.lists import about
 
 _PAGES = {"wells": "pages/wells.py", "water": "pages/groundwater.py"}
 _ICONS = {"wells": ":material/oil_barrel:", "water": ":material/water_drop:"}
 _NOUNS = {"wells": "well", "water": "sample"}
-_LOADERS: dict[str, Callable[[bytes], Model]] = {
-    "wells": well_model.load_model,
-    "water": water_model.load_model,
-}
 _A_PAGE = 8
 
 
@@ -77,19 +72,16 @@ def _model_bytes(saved: SavedRecord) -> bytes:
         return saved.model_path.read_bytes()
 
 
-def model_importer() -> None:
-    """Take in a model file that was trained by command, or by a colleague."""
-    with st.expander("Add a model file"):
-        kind = st.segmented_control("It is a model of", _PAGES, default=well_model.KIND, required=True)
-        file = st.file_uploader("Model file", key="workspace.import", label_visibility="collapsed")
-        if not st.button("Add", disabled=file is None) or file is None:
-            return
-        with text.reported():
-            before = workspace().models(kind)
-            saved = workspace().save_model(kind, _LOADERS[kind](file.getvalue()))
-            if saved not in before:
-                st.rerun()
+def keep_model(file: UploadedFile) -> bool:
+    """Take in a model file that was trained by command, or by a colleague, and say what became of it."""
+    with text.reported():
+        saved, new = add_model(workspace(), file.getvalue())
+        if new:
+            text.success(f"Added: {saved.label}. Choose it when you upload {_NOUNS[saved.kind]}s.")
+        else:
             text.info(f"The workspace already has this model: {saved.label}.")
+        return True
+    return False
 
 
 def backup_button() -> None:

@@ -13,7 +13,7 @@ from leakcore.ui.widgets import text
 from leakcore.ui.widgets.listing import listing, scored
 from leakcore.workflows.lists import Condition, Filter, First, Search
 
-_ALL, _OTHER = "All", "Other"
+_ALL, _OTHER = "All", "Set a cut-off"
 _MOST_VALUES = 5_000
 
 
@@ -51,6 +51,12 @@ def _column_values(key: str, column: str, _rows: pd.DataFrame) -> list[str]:
     return counts[counts > 0].index[:_MOST_VALUES].astype("str").tolist()
 
 
+def choose_preset(run: SavedRecord, name: str) -> None:
+    """Start the controls afresh, on one of the presets of `threshold_control`."""
+    _clear(run)
+    st.session_state[f"{controls_key(run)}.choice"] = name
+
+
 def threshold_control(
     run: SavedRecord,
     label: str,
@@ -84,7 +90,7 @@ def threshold_control(
     if choice != _OTHER:
         return [] if choice == _ALL else [presets[choice]]
     value = st.number_input(
-        "Threshold",
+        "Cut-off",
         0.0,
         1.0 if start <= 1 else 100.0,
         start,
@@ -130,7 +136,7 @@ def show_count(run: SavedRecord, shown: int, noun: str) -> None:
     where = " in this area" if selection(run.kind, run.id).conditions() else ""
     st.markdown(f"**{shown:,}** of {counted(run.rows, noun)}{where}, most urgent first")
     if not shown:
-        text.info(f"No {noun}s{where} pass the threshold, filters and search.")
+        text.info(f"No {noun}s{where} pass the cut-off, filters and search.")
         st.button(f"Show all {noun}s", on_click=_clear, args=(run,))
 
 

@@ -8,6 +8,8 @@ from types import MappingProxyType
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from leakcore.errors import LeakcoreError
 from leakcore.store.inputs import Inputs, Reader
@@ -21,7 +23,7 @@ from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.ui.widgets.tables import download_menu
 from leakcore.workflows.intake import Intake, defaults, set_defaults
 
-_KINDS = "CSV or other text, Excel, Parquet, a zip, GeoPackage or GeoJSON. It stays on this machine."
+FORMATS_READ = "CSV or other text, Excel, Parquet, a zip, GeoPackage or GeoJSON. It stays on this machine."
 _NO_EXTRAS: Mapping[str, str] = MappingProxyType({})
 
 
@@ -47,23 +49,47 @@ class UploadFlow:
     needs: Mapping[str, str]
     job: str
 
-    def show(self, actions: Callable[[Uploaded], None], done: Callable[[], None]) -> Uploaded | None:
+    def show(self, actions: Callable[[Uploaded], None], done: Callable[[], None]) -> None:
         """Ask for the file and offer `actions`. When their job has made a run, open it and call `done`."""
         uploaded = upload_table(self.key, self.label, self.reader, self.fields, self.extras, noun=self.noun)
+        self._offer(uploaded, actions, done)
+        if not uploaded:
+            st.subheader("What a file needs", anchor=False)
+            self.show_needs()
+
+    def show_file(
+        self,
+        file: UploadedFile,
+        beside: DeltaGenerator,
+        actions: Callable[[Uploaded], None],
+        done: Callable[[], None],
+    ) -> None:
+        """`show` for a file that has been chosen. Its second files are asked for `beside` it."""
+        seconds = {
+            role: beside.file_uploader(words, key=f"{self.key}.{role}") for role, words in self.extras.items()
+        }
+        self._offer(read_file(self.key, file, seconds, self.reader, self.fields, self.noun), actions, done)
+
+    def _offer(
+        self, uploaded: Uploaded | None, actions: Callable[[Uploaded], None], done: Callable[[], None]
+    ) -> None:
         with st.container(), text.reported():
             if uploaded:
                 actions(uploaded)
         with st.container():
-            if run := jobs.watch(self.job):
-                open_run(run)
-                done()
+            self.watch(done)
         if uploaded:
             show_reading(uploaded, self.fields, self.key)
-        else:
-            st.subheader("What a file needs", anchor=False)
-            for column, (title, words) in zip(st.columns(len(self.needs)), self.needs.items(), strict=True):
-                column.card(title).markdown(words)
-        return uploaded
+
+    def watch(self, done: Callable[[], None]) -> None:
+        """Show the job's progress. When it has made a run, open it and call `done`."""
+        if run := jobs.watch(self.job):
+            open_run(run)
+            done()
+
+    def show_needs(self) -> None:
+        for column, (title, words) in zip(st.columns(len(self.needs)), self.needs.items(), strict=True):
+            column.card(title).markdown(words)
 
 
 def upload_table(
@@ -73,7 +99,6 @@ def upload_table(
     fields: Sequence[Field],
     extras: Mapping[str, str] = _NO_EXTRAS,
     *,
-    template_name: str = "",
     noun: str = "well",
 ) -> Uploaded | None:
     """Ask for a file, and for optional `extras` (role: label). None until they have been read."""
@@ -83,14 +108,25 @@ def upload_table(
         role: column.file_uploader(words, key=f"{key}.{role}")
         for column, (role, words) in zip(others, extras.items(), strict=True)
     }
-    state, template_name = f"{key}.intake", template_name or f"{noun}s_template.csv"
-    if file is None:
-        st.session_state.pop(state, None)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            template_button(fields, template_name, key)
-            st.caption(_KINDS)
-        return None
+    if file is not None:
+        return read_file(key, file, seconds, reader, fields, noun)
+    st.session_state.pop(f"{key}.intake", None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        template_button(fields, f"{noun}s_template.csv", key)
+        st.caption(FORMATS_READ)
+    return None
 
+
+def read_file(
+    key: str,
+    file: UploadedFile,
+    seconds: Mapping[str, UploadedFile | None],
+    reader: Reader,
+    fields: Sequence[Field],
+    noun: str,
+) -> Uploaded | None:
+    """Read a chosen file with its second files, by role. None while it has a fault or open questions."""
+    state = f"{key}.intake"
     given = {role: second for role, second in seconds.items() if second is not None}
     identity = [each.file_id for each in (file, *given.values())]
     known, intake = st.session_state.get(state, ([None], None))
@@ -103,7 +139,7 @@ def upload_table(
     if isinstance(outcome, LeakcoreError):
         _ask(outcome, intake, fields, key)
         if not isinstance(outcome, Ambiguous):
-            template_button(fields, template_name, key)
+            template_button(fields, f"{noun}s_template.csv", key)
         return None
     _at_a_glance(outcome, noun, intake.recalled)
     return Uploaded(intake.inputs, outcome, intake)
