@@ -134,7 +134,8 @@ def _column_menu(
 
 def _linked(page: pd.DataFrame, key: str, selection: Selection | None, order: str) -> dict[str, Any]:
     """The arguments that make a click on a row pick it, and one on a heading sort up, down, or not at all."""
-    key = f"{key}.rows.{zlib.crc32(page.index.astype('str').str.cat(sep=',').encode())}"
+    rows = zlib.crc32(page.index.astype("str").str.cat(sep=",").encode())
+    key = f"{key}.rows.{rows}.{st.session_state.get(order)}"
 
     def pick() -> None:
         picked = st.session_state[key]["selection"]
