@@ -1,6 +1,7 @@
 """Licensees compared: their wells, tests, serious rates and overdue repairs."""
 
 import difflib
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ METHOD = (
     "a few tests are weighed against those of all licensees. Wells are seldom tested at random, so a rate "
     "describes the wells tested, and is no proof of fault."
 )
-_TAIL = 0.025
+_TAIL, _STEP = 0.025, 0.1
 _USUAL_WEIGHT, _WEIGHT_SPREAD = 30.0, 1.0
 """Before the data speak, the prior is worth about 30 tests, give or take this much in its logarithm."""
 
@@ -39,42 +40,51 @@ def _plain(names: pd.Series) -> pd.Series:
     return names.astype("str").str.casefold().str.replace(r"[\s.,'-]+", "", regex=True)
 
 
-def beta_prior(serious: np.ndarray, tested: np.ndarray) -> tuple[float, float]:
-    """The beta distribution of licensees' true rates that best explains their counts (empirical Bayes).
+def _priors(serious: np.ndarray, tested: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Beta distributions that the licensees' true rates may follow: a column of each shape, and its chance.
 
-    It maximises the beta-binomial likelihood. Weak priors on its mean and weight keep it finite where there
-    are few licensees or no serious leak. It takes wells as independent, so one bad field can stand out as
-    a bad licensee does.
+    They lie on a grid round the one that best explains the counts under a beta-binomial likelihood. Weak
+    priors on its mean and weight keep it finite where there are few licensees or no serious leak.
     """
 
-    def shape(point: np.ndarray) -> tuple[float, float]:
-        mean, weight = special.expit(point[0]), np.exp(point[1])
-        return float(mean * weight), float((1 - mean) * weight)
+    def shapes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        logit, weight = points[..., :1], np.exp(points[..., 1:])
+        return special.expit(logit) * weight, special.expit(-logit) * weight
 
-    def loss(point: np.ndarray) -> float:
-        a, b = shape(point)
-        fit = (special.betaln(a + serious, b + tested - serious) - special.betaln(a, b)).sum()
-        mean_prior = (special.log_expit(point[0]) + special.log_expit(-point[0])) / 2
-        return ((point[1] - np.log(_USUAL_WEIGHT)) / _WEIGHT_SPREAD) ** 2 / 2 - fit - mean_prior
+    def loss(points: np.ndarray) -> np.ndarray:
+        (a, b), (logit, log_weight) = shapes(points), points.T
+        fit = (special.betaln(a + serious, b + tested - serious) - special.betaln(a, b)).sum(axis=-1)
+        mean_prior = (special.log_expit(logit) + special.log_expit(-logit)) / 2
+        return ((log_weight - np.log(_USUAL_WEIGHT)) / _WEIGHT_SPREAD) ** 2 / 2 - fit - mean_prior
 
     start = [special.logit((serious.sum() + 0.5) / (tested.sum() + 1)), np.log(_USUAL_WEIGHT)]
-    return shape(optimize.minimize(loss, start, method="Nelder-Mead").x)
+    best, steps = optimize.minimize(loss, start, method="Nelder-Mead").x, _STEP * np.eye(2)
+    errors = _STEP / np.sqrt(loss(best + steps) + loss(best - steps) - 2 * loss(best))
+    grid = best + errors * np.array(list(product(np.linspace(-4, 4, 13), repeat=2)))
+    return *shapes(grid), special.softmax(-loss(grid))
 
 
 def serious_rates(serious: np.ndarray, tested: np.ndarray) -> pd.DataFrame:
-    """Each licensee's rate with Wilson's interval, and the 2.5% point of its posterior; blank if untested.
+    """Each licensee's rate with Wilson's interval, and its `cautious_rate`; blank where none was tested.
 
-    A licensee is `clearly_high` if that `cautious_rate` exceeds the mean of the licensees' true rates.
+    That is the 2.5% point of the true rate in a hierarchical beta-binomial model, taken from the beta
+    distribution with the posterior's mean and variance. A licensee is `clearly_high` if it exceeds the mean
+    of all true rates. Wells are taken as independent, so one bad field stands out as a bad licensee does.
 
     >>> serious_rates(np.array([1, 30, 10]), np.array([1, 200, 500]))["cautious_rate"].idxmax()
     1
     """
-    a, b = beta_prior(serious, tested)
-    low, high = wilson(serious, tested)
+    a, b, chance = _priors(serious, tested)
     trials = np.where(tested > 0, tested, np.nan)
-    cautious = special.betaincinv(a + serious, b + trials - serious, _TAIL)
+    means = (a + serious) / (a + b + trials)
+    mean = chance @ means
+    variance = chance @ (means * (1 - means) / (a + b + trials + 1) + (means - mean) ** 2)
+    weight = mean * (1 - mean) / variance - 1
+    # Rounded, so that equal counts tie exactly.
+    cautious = special.betaincinv(mean * weight, (1 - mean) * weight, _TAIL).round(10)
+    low, high = wilson(serious, tested)
     rates = {"serious_rate": serious / trials, "rate_low": low, "rate_high": high, "cautious_rate": cautious}
-    return pd.DataFrame(rates).assign(clearly_high=cautious > a / (a + b))
+    return pd.DataFrame(rates).assign(clearly_high=cautious > chance @ (a / (a + b)))
 
 
 def licensee_table(wells: pd.DataFrame) -> pd.DataFrame:

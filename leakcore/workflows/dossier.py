@@ -31,7 +31,7 @@ _PLACE = ["latitude", "longitude"]
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """A well's `row` in a list of so many ranked `wells` from a `run`, and what is said `about` a priority."""
+    """A well's `row` in a list of so many ranked `wells` from a `run`, with the facts `about` a priority."""
 
     run: SavedRecord
     row: pd.Series
@@ -152,7 +152,8 @@ def _score(ranking: Ranking) -> Score:
     run, row = ranking.run, ranking.row
     model = load_model(run.model_path)
     explanation = None if row["tier"] == NOT_SCORED else explain_saved(run, int(row.name), model)
-    return Score(ranking, model.card, explanation, about(run) | dict(ranking.about))
+    of_priority = {topic: fact for topic, fact in ranking.about.items() if topic not in row.index}
+    return Score(ranking, model.card, explanation, about(run) | of_priority)
 
 
 def _surroundings(workspace: Workspace, register: Register, here: pd.Series) -> Surroundings:
@@ -161,7 +162,11 @@ def _surroundings(workspace: Workspace, register: Register, here: pd.Series) -> 
     wells = with_history(wells[wells["well_key"] != here["well_key"]], register, reserved(register))
     sites = open_sites(workspace, register.synthetic).by_number if has_samples(register) else None
     layers = [
-        NearLayer(layer, float(layer.index.distance_km(place)[0]), int(layer.index.count_within(place, radius_km)[0]))
+        NearLayer(
+            layer,
+            float(layer.index.distance_km(place)[0]),
+            int(layer.index.count_within(place, radius_km)[0]),
+        )
         for layer in priority.layers(workspace).values()
     ]
     return Surroundings(radius_km, wells, None if sites is None else around(here, sites, radius_km), layers)

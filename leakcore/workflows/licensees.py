@@ -19,6 +19,7 @@ from leakcore.wells.reading.labels import REPAIRED
 from leakcore.wells.tally import Tally, before, tally
 from leakcore.workflows.register import about_export, marked
 
+NONE_NAMED = "No well in the register names a licensee. Add wells with a licensee or operator column."
 _DESCRIBED = ["well_name", "licence", "licensee", "latitude", "longitude"]
 _URGENT_FIRST = (
     *(states.OPEN, states.DUE, states.LEAKING, states.PLANNED, states.VISITED),
@@ -98,10 +99,7 @@ class Licensees:
     def check(self) -> None:
         """Refuse a register that has nothing to compare."""
         if not self.any_named:
-            raise LeakcoreError(
-                "No well in the register names a licensee. Add a file of wells with a licensee or operator "
-                "column."
-            )
+            raise LeakcoreError(NONE_NAMED)
 
     def cautions(self) -> list[str]:
         """What would mislead a reader of the rates."""

@@ -190,10 +190,10 @@ def _distinct(frame: _Frame, marks: Marks) -> np.ndarray:
 
 
 def _dots(pixels: np.ndarray, style: Style, square: bool = False) -> str:
-    """Each is a stroke of no length, whose cap is the mark."""
+    """Each is the cap of a very short stroke. One of no length would lose its square cap in a PDF."""
     if not len(pixels):
         return ""
-    steps = "".join(f"M{x:.1f},{y:.1f}h0" for x, y in pixels)
+    steps = "".join(f"M{x:.1f},{y:.1f}h.01" for x, y in pixels)
     strokes = [(style.colour, 2 * style.radius)]
     if style.hollow:
         strokes.append(("#fff", max(2 * style.radius - 2.6, 0)))
@@ -251,9 +251,14 @@ def _towns(frame: _Frame, taken: list[Box]) -> Iterator[str]:
             return
 
 
+def km_a_degree(latitude: float) -> float:
+    """Of longitude."""
+    return math.radians(EARTH_RADIUS_KM) * math.cos(math.radians(latitude))
+
+
 def _scale_bar(frame: _Frame) -> str:
     """True at the middle of the map. North is up."""
-    km_a_pixel = math.radians(frame.scale) * EARTH_RADIUS_KM * math.cos(math.radians(frame.area.centre[0]))
+    km_a_pixel = frame.scale * km_a_degree(frame.area.centre[0])
     longest = km_a_pixel * frame.width / 4
     power = 10 ** math.floor(math.log10(longest))
     km = max(step * power for step in (1, 2, 5) if step * power <= longest)

@@ -56,7 +56,15 @@ class Table:
     reading: str = ""
 
 
-Block = Note | Facts | Chart | Table
+@dataclass(frozen=True)
+class Drawing:
+    """A still figure for the offline file, such as a `printed_map`. Its SVG has been escaped already."""
+
+    svg: str
+    reading: str
+
+
+Block = Note | Facts | Chart | Table | Drawing
 
 
 @dataclass(frozen=True)
@@ -65,3 +73,10 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+    new_page: bool = False
+
+
+def without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """A table as text, without the columns that say nothing."""
+    table = table.astype("str").fillna("")
+    return table.loc[:, (table != "").any()]

@@ -12,7 +12,7 @@ from leakcore import __version__
 from leakcore.errors import LeakcoreError
 from leakcore.tables.writing import check_writable, write_atomically
 from leakcore.ui.figures.style import CATEGORICAL
-from leakcore.ui.reports import Section
+from leakcore.ui.reports import Chart, Section
 
 _AXIS = {"gridcolor": "#e6ebf0", "zerolinecolor": "#c5ced8", "automargin": True}
 _TEMPLATE = {
@@ -25,16 +25,23 @@ _TEMPLATE = {
 }
 
 
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
 def check_report_path(path: str | Path) -> None:
     """Refuse a place that cannot take a report, before the long job that would fill it."""
     path = Path(path)
-    if path.suffix.lower() not in (".html", ".htm"):
+    if not is_page(path):
         raise LeakcoreError(f"The report is a web page: end its name with .html, not {path.name}.")
     check_writable(path)
 
 
-def render_report(title: str, subtitle: str, sections: Sequence[Section], *, synthetic: bool = False) -> str:
-    """The text of the HTML file."""
+def render_report(
+    title: str, subtitle: str, sections: Sequence[Section], *, synthetic: bool = False, compact: bool = False
+) -> str:
+    """The text of the HTML file. A `compact` one is set closely, for paper. Only a chart brings a script."""
+    charted = any(isinstance(block, Chart) for section in sections for block in section.blocks)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -49,7 +56,8 @@ def render_report(title: str, subtitle: str, sections: Sequence[Section], *, syn
         sections=sections,
         synthetic=synthetic,
         version=__version__,
-        plotly=get_plotlyjs(),
+        compact=compact,
+        plotly=get_plotlyjs() if charted else None,
     )
 
 

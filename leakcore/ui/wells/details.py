@@ -16,9 +16,12 @@ from leakcore.ui.figures.map_layers import legend_html
 from leakcore.ui.figures.style import TIER_STYLES
 from leakcore.ui.figures.well import contribution_bars, realization_histogram
 from leakcore.ui.map.selection import Selection
+from leakcore.ui.reports.dossier import contribution_reading, dossier_report, spread_reading
 from leakcore.ui.wells.timeline import show_questions, show_timeline, state_line
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.charts import chart
+from leakcore.ui.widgets.listing import listing
+from leakcore.ui.widgets.report_button import report_button
 from leakcore.ui.widgets.session import model_of, workspace
 from leakcore.wells.ages import age_years
 from leakcore.wells.calibration import NOT_SCORED
@@ -27,6 +30,7 @@ from leakcore.wells.history import History, moment, well_history
 from leakcore.wells.model import load_model
 from leakcore.wells.runs import explain_saved
 from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.workflows.dossier import Ranking, dossier_of
 
 _NEIGHBOURHOOD_DEGREES = 0.5
 _FACTS = {
@@ -67,12 +71,13 @@ def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: flo
         if explanation is not None:
             _probabilities(well)
             figure = realization_histogram(explanation.probabilities, threshold)
-            chart(figure, _spread(well, explanation), key="histogram")
+            chart(figure, spread_reading(well, explanation), key="histogram")
             if len(explanation.narrowing) and explanation.narrowing.iloc[0] > 0:
                 record, share = next(explanation.narrowing.items())
                 st.markdown(f"**Look up first:** {text.plain(record)} ({share:.0%} of the spread)")
         if "approximate" in str(well.get("location_source")):
             text.caption(f"Location from: {well['location_source']}")
+        _dossier_button(run, well)
 
 
 def _history(run: SavedRecord, well: pd.Series) -> History:
@@ -129,14 +134,14 @@ def _probabilities(well: pd.Series) -> None:
         )
 
 
-def _spread(well: pd.Series, explanation: Explanation) -> str:
-    if not well["missing_properties"]:
-        return "This record has no gaps, so all realizations agree. The model can still be wrong."
-    return (
-        f"Its gaps were filled in {len(explanation.probabilities):,} ways (realizations): "
-        f"{well['share_above_0_6']:.0%} score above 0.6 and {well['share_above_0_8']:.0%} above 0.8. "
-        "The spread covers missing data only."
-    )
+def _dossier_button(run: SavedRecord, well: pd.Series) -> None:
+    shown, opened = listing(run), workspace()
+
+    def contents() -> str:
+        ranking = Ranking(run, well, int(shown.table["rank"].count()), shown.about)
+        return dossier_report(dossier_of(opened, ranking))
+
+    report_button("Dossier", contents, f"well {well['well_id']}", key="well.dossier", kind="tertiary")
 
 
 def evidence(run: SavedRecord, well: pd.Series) -> None:
@@ -153,8 +158,7 @@ def evidence(run: SavedRecord, well: pd.Series) -> None:
     with left, st.card("Why this score"):
         chart(
             contribution_bars(explanation.contributions),
-            f"From the model's starting point of {explanation.base:.2f}, the bars add up to this well's "
-            f"{well['balanced_probability']:.2f}. They show what the model uses, not what causes a leak.",
+            contribution_reading(well, explanation),
             key="contributions",
         )
     with right, st.card("Record"):

@@ -1,0 +1,191 @@
+"""The briefing: a programme on two printed pages. Every list is cut to a few rows, so that it stays so."""
+
+from datetime import date
+
+import pandas as pd
+
+from leakcore.campaign.expected_finds import FINDS, OLDEST_FIRST, PLAN, RANDOM
+from leakcore.campaign.outcomes import PlanProgress
+from leakcore.campaign.plan import Plan
+from leakcore.campaign.plan_records import SavedPlan
+from leakcore.tables.reading import counted
+from leakcore.ui.figures.printed_map import Marks, Route, printed_map
+from leakcore.ui.figures.style import BLUE, PURPLE, Style
+from leakcore.ui.reports import Block, Fact, Facts, Note, Section, Table, without_blank_columns
+from leakcore.ui.reports import programme as shared
+from leakcore.ui.reports.licensees import comparison, standing_out
+from leakcore.ui.reports.page import render_report
+from leakcore.water import findings, statuses
+from leakcore.wells import states
+from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.workflows.briefing import Briefing
+
+_ROWS = 4
+_FLOW = (
+    "Flow stopped adds up the last rate measured before each repair. A leak that was not measured adds "
+    "nothing, and no rate is turned into emissions."
+)
+
+
+def briefing_report(briefing: Briefing) -> str:
+    """One offline HTML page that prints on two sheets of Letter or A4.
+
+    Parameters
+    ----------
+    briefing : Briefing
+        From `leakcore.workflows.briefing.briefing`.
+
+    Examples
+    --------
+    ``write_report("briefing.html", briefing_report(briefing(workspace)))``
+    """
+    sections = [
+        Section("Where things stand", [headline_facts(briefing), *_map(briefing)]),
+        Section("The plan", _plan(briefing.plan)),
+        Section("Found against expected", [_found(briefing.progress)]),
+        Section("Leaks", [*_leaks(briefing), *_licensees(briefing)], new_page=True),
+        Section("Water", _water(briefing)),
+        Section(f"What changed since {briefing.since}", [_changes(briefing)]),
+    ]
+    now = briefing.now
+    subtitle = (
+        f"As of {date.today()}, from a register of {counted(now.wells, 'well')}, "
+        f"{counted(now.leaks.tests, 'test')} and {counted(now.water.samples, 'water sample')}."
+    )
+    return render_report("Briefing", subtitle, sections, synthetic=briefing.register.synthetic, compact=True)
+
+
+def headline_facts(briefing: Briefing) -> Facts:
+    water = briefing.now.water
+    sites = Fact("Water sites with likely new gas", "No samples")
+    if water.sites:
+        detail = f"{water.possible:,} more possibly, of {counted(water.sites, 'site')}"
+        sites = Fact(sites.label, f"{water.likely:,}", detail)
+    return Facts([*shared.leak_facts(briefing.now.leaks), sites])
+
+
+def _map(briefing: Briefing) -> list[Block]:
+    wells, routes = briefing.licensees.wells, []
+    marks = shared.state_marks(wells)
+    if briefing.plan:
+        visits = briefing.plan.plan.wells
+        routes = [Route(trip) for _, trip in visits.sort_values("stop").groupby("trip")]
+        marks.insert(-1, Marks("On the plan below", visits, Style(BLUE, 2.6), square=True))
+    if (sites := briefing.sites) is not None:
+        for finding, hollow in ((findings.POSSIBLY, True), (findings.LIKELY, False)):
+            those = sites.loc[sites["finding"] == finding, ["latitude", "longitude"]].dropna()
+            marks.append(
+                Marks(f"Water: {finding} ({len(those):,})", those, Style(PURPLE, 3, hollow), square=True)
+            )
+    reading = f"Each well as the register has it today.{shared.unmapped(wells)}"
+    return shared.map_blocks(printed_map(marks, routes, width=920, height=490), reading)
+
+
+def _plan(saved: SavedPlan | None) -> list[Block]:
+    if saved is None:
+        return [Note("No plan has been saved yet.")]
+    plan = saved.plan
+    visits = Fact("Visits", f"{len(plan.wells):,}", f"Chosen among {counted(plan.candidates, 'well')}")
+    said = f"{saved.name} ({saved.status}), made by {saved.owner} on {saved.created.astimezone():%Y-%m-%d}."
+    others = {OLDEST_FIRST: "the oldest wells", RANDOM: "wells drawn at random"}
+    finds = plan.outlook.finds
+    if compared := [
+        f"{finds[way].expected:,.1f} from {words}" for way, words in others.items() if way in finds
+    ]:
+        said += f" For comparison, as many visits would give {' and '.join(compared)}."
+    if finds and plan.outlook.uncounted:
+        said += f" No finds are counted for {counted(plan.outlook.uncounted, 'well')} with no prediction."
+    return [Facts([visits, *_effort(plan), _expected(plan)]), Note(said)]
+
+
+def _effort(plan: Plan) -> list[Fact]:
+    trips = counted(plan.wells["trip"].nunique(), "trip")
+    return [
+        Fact("Between stops", f"{plan.wells['leg_km'].sum():,.0f} km", f"In straight lines, over {trips}"),
+        Fact("Cost", "Not costed", "Plan by crew-days, with prices"),
+    ]
+
+
+def _expected(plan: Plan) -> Fact:
+    if (finds := plan.outlook.finds.get(PLAN)) is None:
+        return Fact("Expected serious leaks", "No forecast", "No well has a calibrated probability")
+    label = "Expected serious leaks" if plan.outlook.unit == FINDS else plan.outlook.unit.capitalize()
+    return Fact(label, f"{finds.expected:,.1f}", f"90% interval {finds.low:,.0f} to {finds.high:,.0f}")
+
+
+def _found(progress: list[tuple[SavedPlan, PlanProgress]]) -> Block:
+    if not progress:
+        return Note("No plan has been issued yet, so there is nothing to hold the forecasts against.")
+    shown = progress[:_ROWS]
+    table = pd.DataFrame([_outcome(*each) for each in shown])
+    reading = "Found and expected count only the tested wells that had a prediction"
+    if any(each.plan.meaning == IF_IT_LEAKS for _, each in shown):
+        reading += "; where the model tells only whether a leak is serious, only those that leaked"
+    reading += f". The newest {_ROWS} of {len(progress):,} plans." if len(progress) > _ROWS else "."
+    return Table("", table.assign(Plan=shared.brief(table["Plan"], 30)), reading)
+
+
+def _outcome(saved: SavedPlan, progress: PlanProgress) -> dict[str, str]:
+    expected = progress.expected
+    return {
+        "Plan": saved.name,
+        "Status": saved.status,
+        "Tested": f"{progress.tested:,} of {len(progress.visits):,}",
+        "Not reached": f"{progress.unreached:,}",
+        "Serious": f"{progress.serious:,}",
+        "Found": f"{progress.found:,} of {progress.judged.sum():,}" if expected else "",
+        "Expected": str(expected or ""),
+    }
+
+
+def _leaks(briefing: Briefing) -> list[Block]:
+    wells, said = briefing.licensees.wells, shared.leaks_sentence(briefing.now.leaks)
+    if briefing.questions:
+        said += f" Results disagree, and are yet to be settled, at {counted(briefing.questions, 'well')}."
+    leaks = wells[wells["state"] == states.OPEN].sort_values(["found", "due", "well_id"])
+    if leaks.empty:
+        return [Note(said)]
+    allowed = briefing.intervals.repair
+    reading = f"A repair is due {counted(allowed, 'day')} after the finding." if allowed else ""
+    table = shared.open_leaks_table("Open longest", leaks.head(_ROWS), {"licensee": "Licensee"}, reading)
+    return [Note(said), table]
+
+
+def _licensees(briefing: Briefing) -> list[Block]:
+    table = briefing.licensees.table
+    if not (briefing.now.leaks.serious and table["rank"].count()):
+        return []
+    reading = [
+        "Intervals are 95%. The order is by the cautious rate, which discounts a few tests.",
+        standing_out(table),
+        *briefing.licensees.cautions(),
+    ]
+    top = comparison(table.dropna(subset="rank").head(_ROWS)).drop(columns=["Rank", "Tests"])
+    return [Table("Licensees with the highest serious rates", top, " ".join(reading))]
+
+
+def _water(briefing: Briefing) -> list[Block]:
+    if (sites := briefing.sites) is None:
+        return [Note("The register has no water samples.")]
+    counts = sites["finding"].value_counts()
+    found = ", ".join(f"{counts[each]:,} {each}" for each in findings.FINDINGS)
+    said = f"Findings at {counted(len(sites), 'site')}: {found}."
+    if dangerous := int((sites["hazard"] == statuses.IMMEDIATE).sum()):
+        said += f" Whatever its source, methane calls for immediate action at {counted(dangerous, 'site')}."
+    note = Note(said, "warning" if dangerous else "plain")
+    top = sites[sites["finding"].isin([findings.LIKELY, findings.POSSIBLY])].head(_ROWS)
+    if top.empty:
+        return [note]
+    table = without_blank_columns(pd.DataFrame(shared.site_columns(top)))
+    return [note, Table("", table, f"The most urgent sites. {findings.LIMITS}")]
+
+
+def _changes(briefing: Briefing) -> Table:
+    then, now = briefing.then, briefing.now
+    changes = {"Wells, by when they were imported": (then.wells, now.wells)}
+    changes |= shared.leak_changes(then.leaks, now.leaks)
+    if now.water.samples:
+        changes["Water samples"] = then.water.samples, now.water.samples
+        changes["Sites with likely new gas"] = then.water.likely, now.water.likely
+        changes["Sites with possibly new gas"] = then.water.possible, now.water.possible
+    return shared.changes_table(briefing.since, changes, [_FLOW])
