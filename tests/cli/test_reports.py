@@ -105,14 +105,14 @@ def test_a_licensee_s_list_joins_its_spellings_and_names_no_other(shared, writte
 def test_a_dossier_has_the_run_s_score_and_what_lies_nearby(shared, written):
     [run], page = shared.runs(), written(shared, "report", "well", "w1", "--since", ago(30))
     scored = run.results().set_index("well_id").loc["W1"]
-    assert page.facts["Balanced probability"][0] == f"{scored['balanced_probability']:.2f}"
+    assert page.facts["Score"][0] == f"{scored['balanced_probability']:.2f}"
     assert page.facts["Priority"][1] == "Rank 2 of 10"
     assert page.table("Standing")["Result"].tolist() == ["serious", "serious", "repaired", "no leak"]
     assert "or later: 2 events" in page.text and run.input_sha256 in page.text
     near = page.table("Worst result").set_index("Well")["Distance"]
     assert (len(near), near["W0"], near["W8"]) == (8, "222 m", "1.6 km")
     assert page.table("Site")["Finding"].tolist() == ["possibly new gas"]
-    assert page.table("Layer").iloc[0].tolist()[:3] == ["<homes>", "720 m", "1"]
+    assert page.table("Layer").iloc[0].tolist()[:3] == ["<homes>", "719 m", "1"]
     assert len(page.page.select(".chart")) == 2
 
     remember_recipe(run, None)

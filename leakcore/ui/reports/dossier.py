@@ -82,7 +82,7 @@ def _facts(dossier: Dossier) -> list[Fact]:
     if dossier.score.explanation:
         chance = row["calibrated_probability"]
         facts += [
-            Fact("Balanced probability", f"{row['balanced_probability']:.2f}", "It overstates the chance"),
+            Fact("Score", f"{row['balanced_probability']:.2f}", "Higher than the real chance"),
             Fact(
                 "Serious, if it leaks" if row["probability_of"] == IF_IT_LEAKS else "Serious leak",
                 "Not given" if pd.isna(chance) else percent(chance),
@@ -246,7 +246,7 @@ def _map(record: pd.Series, near: Surroundings) -> list[Block]:
         "longitude": record["longitude"] + np.cos(turn) * near.radius_km / km_a_degree(record["latitude"]),
     }
     drawn = printed_map(marks, [Route(pd.DataFrame(ring), "#c3c9d1")], layers=layers, width=920, height=440)
-    reading = f"Wells and water sites are shown inside the ring, of {near.radius_km:g} km. Nearness is no proof of a link."
+    reading = f"Wells and water sites inside a ring of {near.radius_km:g} km. Nearness is no proof of a link."
     if "approximate" in str(record.get("location_source")):
         reading += " This well's location is approximate, and so are the distances."
     return shared.map_blocks(drawn, reading)
@@ -291,5 +291,5 @@ def _sources(score: Score) -> Table:
         *(("" if at else "About the model", line) for at, line in enumerate(lines)),
     ]
     frame = pd.DataFrame(rows, columns=["Topic", "Detail"])
-    reading = "The score is from the well's record as it was in this run. Later changes to the record are not in it."
+    reading = "The score is from the well's record as it was in this run, without any later change."
     return Table("", frame.assign(Detail=frame["Detail"].str.replace("\n", "; ")), reading)

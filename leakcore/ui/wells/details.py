@@ -121,10 +121,10 @@ def _probabilities(well: pd.Series) -> None:
     chance = well["calibrated_probability"]
     with st.container(horizontal=True):
         st.metric(
-            "Balanced probability",
+            "Score",
             f"{well['balanced_probability']:.2f}",
-            help="The model's score, averaged over the realizations. It sets rank and tier, "
-            "but it overstates the chance, because the model learns from rebalanced classes.",
+            help="From 0 to 1. It sets rank and tier, but is higher than the real chance, which stands "
+            "beside it. Downloads call it balanced_probability.",
         )
         st.metric(
             "Serious, if it leaks" if well["probability_of"] == IF_IT_LEAKS else "Serious leak",
