@@ -109,10 +109,15 @@ def _melt(
 ) -> tuple[pd.DataFrame, list[Match], set[str]]:
     """The results of all columns, indexed by their place in `rows`; their matches; and the headers used."""
     tables, found, taken = {}, [], set()
+    methane = [
+        each.header for each in columns if not long and each.headings[0].name.analyte == REPORTED["CH4"]
+    ]
     for column in columns:
         header, (table, matches) = column.header, read_results(cells, column, rows, matrix)
         fault = table["fault"]
-        if not long and (fault == UNREADABLE).any() and fault.isin((UNREADABLE, NO_RESULT)).all():
+        # The only column of methane stays even so, for its samples to say what became of their results.
+        dispensable = not long and methane != [header]
+        if dispensable and (fault == UNREADABLE).any() and fault.isin((UNREADABLE, NO_RESULT)).all():
             cells.notes.append(f'"{header}" holds no numbers, so it is not read as an analyte.')
             continue
         for why in filter(None, fault.unique()):
