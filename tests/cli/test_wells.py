@@ -48,7 +48,7 @@ def test_training_options_reach_the_model(leakcore, tested, tmp_path):
     )
     assert leakcore("wells", "train", tested, "-o", tmp_path / "m.model", *options).status == 0
     settings = load_model(tmp_path / "m.model").card.settings
-    assert tuple(vars(settings).values()) == (("sgd", "decision_tree"), 1.5, ("licensee",), 7)
+    assert tuple(vars(settings).values()) == (("sgd", "decision_tree"), 1.5, ("licensee",), 7, (), ())
 
 
 @pytest.mark.slow
