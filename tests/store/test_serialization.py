@@ -21,6 +21,13 @@ def members(data):
     return json.loads(parts.pop("model.json"))["model"], parts
 
 
+def part_like(new, old):
+    """`new` without the fields that have been added since `old`."""
+    if isinstance(old, dict):
+        return {name: part_like(new[name], value) for name, value in old.items()}
+    return [part_like(*pair) for pair in zip(new, old, strict=True)] if isinstance(old, list) else new
+
+
 @dataclass(frozen=True)
 class Later:
     count: Annotated[int, stored_as("wells")] = 0
@@ -41,7 +48,7 @@ def test_a_name_that_no_field_claims_is_not_quietly_dropped():
 def test_a_released_model_is_written_back_with_all_that_it_held(engine, name):
     data = (STORED / name).read_bytes()
     (before, arrays), (after, again) = members(data), members(engine.load_model(data).to_bytes())
-    assert after == before and again == arrays
+    assert part_like(after, before) == before and part_like(again, arrays) == arrays
 
 
 def test_a_renamed_field_of_a_released_model_keeps_its_values():
@@ -57,4 +64,4 @@ def test_renamed_columns_of_released_studies_keep_their_values():
     assert studies.classifiers.scores["tp"].tolist() == stored["classifiers"]["scores"]["columns"]["found"]
     assert studies.sweep.within["tn"].tolist() == stored["sweep"]["within"]["columns"]["cleared"]
     assert studies.dropping["fp"].iloc[0] == stored["dropping"]["columns"]["false_alarms"][0]
-    assert studies.to_bytes() == path.read_bytes()
+    assert part_like(json.loads(studies.to_bytes())["studies"], stored) == stored
