@@ -15,7 +15,7 @@ from leakcore.workflows.jobs import UNEXPECTED
 PAGES = {
     "": ("overview", "wells", "groundwater", "upload"),
     "Field work": ("field_plan", "field_results"),
-    "Cases and reports": ("site",),
+    "Cases and reports": ("reports", "licensees", "site"),
     "Models": ("well_model", "water_model"),
     "Records": ("register", "workspace"),
 }

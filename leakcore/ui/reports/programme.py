@@ -104,7 +104,8 @@ def open_leaks_table(title: str, leaks: pd.DataFrame, names: Mapping[str, str], 
         "Repair due": days(leaks["due"]) + leaks["overdue"].map({True: ", overdue", False: ""}).astype("str"),
         "Flow, m³/d": leaks["flow_rate_m3_d"].map(number),
     }
-    return Table(title, without_blank_columns(pd.DataFrame(table)), reading)
+    meaning = "A leak stays open until a repair or a milder test is on record."
+    return Table(title, without_blank_columns(pd.DataFrame(table)), f"{reading} {meaning}".strip())
 
 
 def leak_changes(then: Tally, now: Tally) -> Changes:
