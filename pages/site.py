@@ -18,7 +18,7 @@ registers = registers_with_samples()
 if not registers:
     text.heading("Water site")
     text.info("A site's case is made from its samples, and the register has none yet.")
-    st.page_link("pages/groundwater.py", label="Screen samples", icon=":material/water_drop:")
+    st.page_link("pages/upload.py", label="Upload water samples", icon=":material/water_drop:")
     st.stop()
 
 synthetic = st.query_params.get("register") == "synthetic" if "site" in st.query_params else registers[0]

@@ -25,7 +25,7 @@ def regions() -> None:
         run = pick_run(KIND, "water_model.run")
         if run is None:
             text.info("Regional rates compare screened samples, and there are none yet.")
-            st.page_link("pages/groundwater.py", label="Screen samples", icon=":material/water_drop:")
+            st.page_link("pages/upload.py", label="Upload water samples", icon=":material/water_drop:")
             return
         scored = results_of(run)
         by = st.selectbox(

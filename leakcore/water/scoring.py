@@ -210,7 +210,8 @@ def cautions(scored: pd.DataFrame, card: Card) -> list[str]:
         )
     if unvoted:
         warnings.append(
-            f"High in methane, but with too few other analytes for the chemistry vote: {unvoted:,}."
+            f"High in methane, but with too few other analytes for the chemistry vote: {unvoted:,}. "
+            "Have their major ions measured."
         )
     return warnings
 

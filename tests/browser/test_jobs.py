@@ -20,6 +20,6 @@ def test_a_second_tabs_job_queues_and_a_reloaded_tab_finds_its_own(page, browser
             second.reload()
             expect(second.get_by_text("number 1 in the queue")).to_contain_text("Ranking first")
         for each, wells in ((page, 60), (second, 50)):
-            expect(each.get_by_text(f"of {wells} wells, most urgent first")).to_be_visible()
+            expect(each.get_by_text(f"of {wells} wells")).to_be_visible()
             settle(each)
             assert "job=" not in each.url

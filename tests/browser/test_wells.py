@@ -186,7 +186,7 @@ def test_a_late_progress_poll_does_not_blank_the_ranking(page, dashboard, tmp_pa
     visit(page, dashboard, "/upload")
     upload(page, tmp_path / "history.csv")
     press(page, "Train and rank")
-    expect(page.get_by_text("1,500 of 1,500 wells, most urgent first")).to_be_visible()
+    expect(page.get_by_text("1,500 of 1,500 wells")).to_be_visible()
     assert late
 
 

@@ -13,6 +13,10 @@ from leakcore.water.ensemble import ALL_PAIRS, feature_frequency, ranked_pairs, 
 from leakcore.water.model import BINS, METHODS, SODIUM_RICH, WaterModel, reaching
 
 _PAIRS_SHOWN = 20
+_NO_BETTER = (
+    "The vote does no better than sodium alone on this baseline. Train on more samples, or go by each site's "
+    "history and isotopes."
+)
 
 
 def water_report(
@@ -40,31 +44,39 @@ def validation_blocks(model: WaterModel) -> list[Block]:
     card, checked = model.card, model.card.validation
     facts = [
         Fact(
-            "AUC, high against low methane", f"{checked.auc:.3f}", f"Sodium alone: {checked.sodium_auc:.3f}"
+            "Tells high methane from low (AUC; 1 is perfect)",
+            f"{checked.auc:.3f}",
+            f"Sodium alone: {checked.sodium_auc:.3f}",
         ),
-        _share("Baseline's high methane at 0.8 or more", *reaching(checked.high)),
-        _share("Low methane plus gas at 0.8 or more", *reaching(checked.low)),
+        _share("Baseline's own gassy samples flagged", *reaching(checked.high)),
+        _share("Caught, when gas is added in a trial", *reaching(checked.low)),
     ]
     caught, rich = reaching(checked.sodium_rich, statuses.POSSIBLY_AT)
     if rich:
-        facts.append(_share(f"Added gas missed at Na > {SODIUM_RICH:g} mg/L", rich - caught, rich))
+        facts.append(_share(f"Missed, where sodium is over {SODIUM_RICH:g} mg/L", rich - caught, rich))
     histograms = {
         "The baseline's high-methane samples": checked.high,
         "Low-methane samples, as if given gas": checked.low,
     }
     blocks: list[Block] = [
         Facts(facts),
+        Note(
+            "The chemistry vote runs from 0 to 1, and flags a sample from 0.8. It should seldom flag the "
+            "baseline's own high-methane samples, which are mostly natural. In the trial, low-methane samples "
+            "are treated as if gas had leaked into them: it should flag most. Where it misses gas, go by a "
+            "site's history and isotopes."
+        ),
         *(Note(caution, "warning") for caution in card.cautions()),
         Note(" ".join(card.summary()[1:4])),
         Chart(
-            "Likelihoods on held-out sites",
+            "The vote at sites that the model had not seen",
             figures.likelihood_figure(histograms),
             "Natural methane should pile up on the left, and ordinary water with gas added on the right. The "
             "right panel is a sanity check, not a detection rate: real gas changes water in other ways too.",
         ),
     ]
     if checked.auc <= checked.sodium_auc:
-        blocks.insert(1, Note("The ensemble does no better than sodium alone on this baseline.", "warning"))
+        blocks.insert(1, Note(_NO_BETTER, "warning"))
     if checked.known:
         known = pd.DataFrame([(s.name, s.label, f"{s.likelihood:.2f}") for s in checked.known])
         blocks.append(
@@ -136,7 +148,8 @@ def region_blocks(
     """The likelihoods of a scored table, and its flagged rates by a column."""
     voted = scored["likelihood"].notna().to_numpy()
     if not voted.any():
-        return [Note("No sample has a likelihood: none has 10 mg/L of methane and enough other analytes.")]
+        lacking = "No sample has a likelihood: none has 10 mg/L of methane and enough other analytes."
+        return [Note(f"{lacking} Have the major ions measured in any sample with that much methane.")]
     counts = np.histogram(scored["likelihood"][voted], BINS)[0].tolist()
     blocks: list[Block] = [
         Chart(

@@ -134,7 +134,7 @@ def search_and_filters(
 def show_count(run: SavedRecord, shown: int, noun: str) -> None:
     """How many rows pass, and the way back if none does."""
     where = " in this area" if selection(run.kind, run.id).conditions() else ""
-    st.markdown(f"**{shown:,}** of {counted(run.rows, noun)}{where}, most urgent first")
+    st.markdown(f"**{shown:,}** of {counted(run.rows, noun)}{where}")
     if not shown:
         text.info(f"No {noun}s{where} pass the cut-off, filters and search.")
         st.button(f"Show all {noun}s", on_click=_clear, args=(run,))
