@@ -23,6 +23,7 @@ from leakcore.ui.widgets.session import model_of, open_run, pick_run, results_of
 from leakcore.ui.widgets.upload import reading_expander, upload_table
 from leakcore.wells.model import load_model
 from leakcore.wells.splits import IF_IT_LEAKS
+from leakcore.workflows.register import main_register
 from leakcore.workflows.results import record_for_run, result_warnings, retraining_warnings
 
 RETRAIN, SAID, TAB = "retrain", "results.said", "results.tab"
@@ -43,6 +44,10 @@ if st.query_params.get("register") == "real":
 with st.container(horizontal=True, vertical_alignment="center"):
     text.heading("Field results", synthetic=run.synthetic)
     pick_run("wells", "results.run")
+
+if run.synthetic and not main_register(workspace()).synthetic:
+    label = "These are the synthetic wells' results. Open the real ones"
+    st.page_link("pages/field_results.py", label=label, query_params={"register": "real"})
 
 uploaded = upload_table(
     "results",

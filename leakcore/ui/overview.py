@@ -22,21 +22,20 @@ def current() -> Overview:
     return overview(workspace(), sites_of(synthetic) if synthetic in registers_with_samples() else None)
 
 
-def _figure(count: int, words: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(f"{count:,}", anchor=False, width="content")
-        st.caption(words)
+def _figure(figure: str, words: str) -> None:
+    st.header(figure, anchor=False)
+    st.caption(words)
 
 
 def show_leaks(today: Overview) -> None:
     leaks, address = today.leaks, {} if today.register.synthetic else {"register": "real"}
     with st.card("Open serious leaks", key="leaks", height="stretch"), st.container(gap="xxsmall"):
-        _figure(len(leaks), f"{leaks['overdue'].sum():,} overdue for repair")
+        _figure(counted(len(leaks), "well"), f"Overdue for repair: {leaks['overdue'].sum():,}.")
         for leak in leaks.head(_SHOWN).itertuples():
             age = "undated" if pd.isna(leak.days_open) else f"open {counted(int(leak.days_open), 'day')}"
             st.page_link(
                 "pages/field_results.py",
-                label=f"{text.plain(leak.well_id)} :gray[{age}]",
+                label=f"{text.plain(leak.well_id)} :gray[· {age}]",
                 query_params=address | {"well": leak.well_id},
             )
         if today.retests:
@@ -54,7 +53,7 @@ def show_dangerous(today: Overview) -> None:
         if (sites := today.dangerous) is None:
             _no_samples()
             return
-        _figure(len(sites), "with 28 mg/L of methane or more, which can explode whatever its source")
+        _figure(counted(len(sites), "site"), "28 mg/L of methane or more, whatever its source.")
         first = sites.head(_SHOWN)
         _sites(today, first, (f"{each} mg/L" for each in findings.methane_text(first)), "Dangerous")
 
@@ -65,10 +64,12 @@ def show_new_gas(today: Overview) -> None:
             _no_samples()
             return
         new = sites[sites["new"]]
-        _figure(len(new), f"first flagged at their latest sample; {len(sites) - len(new):,} more were before")
-        first = sites.head(_SHOWN)
+        _figure(
+            counted(len(new), "site"), f"Flagged at an earlier sample too: {len(sites) - len(new):,} more."
+        )
+        first = new.head(_SHOWN)
         days = first["sample_date"].dt.strftime("%Y-%m-%d").fillna("undated")
-        _sites(today, first, first["finding"].astype("str") + ", " + days, "Likely or possibly")
+        _sites(today, first, map("{}, {}".format, first["finding"], days), "Likely or possibly")
 
 
 def _no_samples() -> None:
@@ -79,9 +80,9 @@ def _no_samples() -> None:
 def _sites(today: Overview, sites: pd.DataFrame, remarks: Iterable[str], preset: str) -> None:
     synthetic = today.register.synthetic
     for name, remark in zip(sites["site"], remarks, strict=True):
-        label = f"{text.plain(name)} :gray[{text.plain(remark)}]"
+        label = f"{text.plain(name)} :gray[· {text.plain(remark)}]"
         st.page_link("pages/site.py", label=label, query_params=site_address(name, synthetic))
-    address = {"run": SITES[synthetic]} | ({"show": preset} if len(sites) else {})
+    address = {"run": SITES[synthetic], "show": preset if len(sites) else "All"}
     st.page_link("pages/groundwater.py", label="**List the sites**", icon=_GO, query_params=address)
 
 
@@ -97,7 +98,7 @@ def show_plans(today: Overview) -> None:
             st.caption("No plan is with the crews.")
         with st.container(horizontal=True):
             for plan in today.drafts[:_SHOWN]:
-                label = f"{text.plain(plan.name)} :gray[draft, not issued]"
+                label = f"{text.plain(plan.name)} :gray[· draft, not issued]"
                 st.page_link("pages/field_plan.py", label=label, query_params={"plan": plan.id})
             st.page_link(
                 "pages/field_plan.py", label="**Plan visits**", icon=_GO, query_params={"plan": "new"}

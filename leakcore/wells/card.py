@@ -148,7 +148,9 @@ class Card:
         """What must be said wherever this model's scores are read."""
         lines = list(self.questions)
         if self.synthetic:
-            lines.append("The training wells are synthetic: do not send crews by this model.")
+            lines.append(
+                "The training wells are synthetic: do not send crews by this model. Train on real tests."
+            )
         if self.name.startswith(STARTER):
             lines.append(
                 "The starter model knows one small area. Train on your own test history for a list that fits "

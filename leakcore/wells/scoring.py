@@ -271,11 +271,17 @@ def cautions(scored: pd.DataFrame, card: Card, input_sha256: str) -> list[str]:
     """The card's cautions, then those for this `scored` table, whose input file had `input_sha256`."""
     lines = [*card.cautions(), *scored.attrs.get(_CAUTIONS, ())]
     if card.input_sha256 == input_sha256:
-        lines.append("The tested wells here trained the model, so their own scores flatter it.")
+        lines.append(
+            "The tested wells here trained the model, so their own scores flatter it. Judge it by the hit "
+            "rates of its tiers."
+        )
         lines.extend(card.unused)
     outside = int((scored["tier"] == OUTSIDE_MODEL).sum())
     if outside > _MANY_OUTSIDE * len(scored):
-        lines.append(f"Outside the model, so ranked but not vouched for: {counted(outside, 'well')}.")
+        lines.append(
+            f"Outside the model, so ranked but not vouched for: {counted(outside, 'well')}. Rank them by a "
+            "priority, or train on tests of wells like them."
+        )
     return lines
 
 

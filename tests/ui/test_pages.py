@@ -20,8 +20,8 @@ SAMPLE = b"sample_id,CH4,Na,Ca,Mg,Cl,SO4,Fe\nA,15,10,70,12,8,35,0.1\n"
 @pytest.mark.parametrize(
     ("runs", "file", "name"),
     [
-        *((wells, WELL, name) for name in ("wells", "well_model", "field_plan", "field_results")),
-        *((water, SAMPLE, name) for name in ("groundwater", "water_model")),
+        *((wells, WELL, name) for name in ("overview", "wells", "well_model", "field_plan", "field_results")),
+        *((water, SAMPLE, name) for name in ("overview", "groundwater", "water_model")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,6 +1,12 @@
+from datetime import date
+
+from leakcore.campaign.settings import PlanSettings
+from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import Upload
+from leakcore.wells.runs import score_and_save
 from leakcore.workflows.overview import overview
+from leakcore.workflows.plans import close_plan, issue_plan, keep_plan, propose
 from leakcore.workflows.register import add_samples, add_wells, undo_import
 from leakcore.workflows.results import record_event
 
@@ -28,6 +34,20 @@ def test_a_repair_closes_a_leak(tmp_path):
     assert overview(workspace).leaks["well_id"].tolist() == ["B", "A"]
     record_event(workspace, "B", "repaired", "2021-01-20")
     assert overview(workspace).leaks["well_id"].tolist() == ["A"]
+
+
+def test_a_plan_is_followed_from_draft_to_closed(tmp_path):
+    workspace = Workspace(tmp_path)
+    file = Upload("w.csv", b"well_id,Latitude,Longitude,TD (m),Spud date\nA,55,-118,2000,1980-05-20\n")
+    run = score_and_save(workspace, Inputs(file))
+    draft = keep_plan(workspace, propose(workspace, run, PlanSettings(visits=1)))
+    assert (overview(workspace).drafts, overview(workspace).issued) == ([draft], [])
+    issued = issue_plan(workspace, draft)
+    record_event(workspace, "A", "serious", date.today())
+    [(plan, progress)] = overview(workspace).issued
+    assert (plan.id, progress.tested, progress.serious) == (draft.id, 1, 1)
+    close_plan(workspace, issued)
+    assert not overview(workspace).issued
 
 
 def test_water_is_judged_by_its_latest_sample_until_its_import_is_undone(tmp_path):

@@ -12,9 +12,9 @@ from leakcore.geo.neighbours import KM_PER_DEGREE
 from leakcore.ui.figures.style import (
     BLUE,
     CRIMSON,
-    GREEN,
     GREY,
     ORANGE,
+    OTHER_WELLS,
     SKY,
     THIS_SAMPLE,
     VERMILION,
@@ -79,14 +79,16 @@ def history_figure(case: Case) -> Figure | None:
     wells = case.wells.head(WELLS_LISTED)
     wells = wells[wells["spud_date"].between(first - _SPUD_MARGIN, last + _SPUD_MARGIN)]
     for day in wells["spud_date"]:
-        figure.add_shape(x0=day, x1=day, y0=0, y1=0.96 * top, type="line", line={"color": GREEN, "width": 1})
+        figure.add_shape(
+            x0=day, x1=day, y0=0, y1=0.96 * top, type="line", line={"color": OTHER_WELLS.colour, "width": 1}
+        )
     if len(wells):
         figure.add_scatter(
             x=wells["spud_date"],
             y=[0.96 * top] * len(wells),
             name="nearby well spudded",
             mode="markers",
-            marker={"color": GREEN, "size": 9, "symbol": "square"},
+            marker={"color": OTHER_WELLS.colour, "size": 9, "symbol": "square"},
             text=_well_tips(wells),
             hovertemplate="%{text}<extra></extra>",
         )
@@ -157,7 +159,12 @@ def _gases(case: Case, x: str, y: str) -> Figure | None:
     judged = own["gas_origin"].notna()
     sets = (
         ("neighbours", near, near["site"], {"color": BLUE, "size": 9, "symbol": "circle"}),
-        ("nearby wells' gas", wells, wells["well"], {"color": GREEN, "size": 10, "symbol": "square"}),
+        (
+            "nearby wells' gas",
+            wells,
+            wells["well"],
+            {"color": OTHER_WELLS.colour, "size": 10, "symbol": "square"},
+        ),
         (
             "this site, too little methane",
             own[~judged],

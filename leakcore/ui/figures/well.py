@@ -38,8 +38,8 @@ def realization_histogram(probabilities: np.ndarray, threshold: float | None = N
     layout = {
         "height": 175,
         "margin": {"l": 0, "r": 8, "t": 18, "b": 0},
-        "xaxis": {"range": [0, 1], "dtick": 0.2, "title": "Balanced probability", "fixedrange": True},
-        "yaxis": {"title": "Realizations", "fixedrange": True},
+        "xaxis": {"range": [0, 1], "dtick": 0.2, "title": "Score", "fixedrange": True},
+        "yaxis": {"title": "Ways to fill gaps", "fixedrange": True},
         "shapes": [
             {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": dashes}
             for x in marks
@@ -74,7 +74,7 @@ def contribution_bars(contributions: pd.Series) -> go.Figure:
     layout = {
         "height": 60 + 27 * len(labels),
         "margin": {"l": 0, "r": 8, "t": 0, "b": 0},
-        "xaxis": {"range": [-reach, reach], "title": "Change in balanced probability", "fixedrange": True},
+        "xaxis": {"range": [-reach, reach], "title": "Change in score", "fixedrange": True},
         "yaxis": {"autorange": "reversed", "type": "category", "dtick": 1, "fixedrange": True},
     }
     return go.Figure(bars, layout)

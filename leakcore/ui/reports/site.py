@@ -116,7 +116,7 @@ def history_charts(case: Case) -> list[Block]:
         return [Note("The site has no dated result for dissolved methane, so it has no history to draw.")]
     reading = (
         "Each point is a sample, from whichever file; nothing is known between them. A triangle is a "
-        "reporting limit or a lower bound. Green lines mark when the wells to inspect were spudded."
+        "reporting limit or a lower bound. Upright lines mark when the wells to inspect were spudded."
     )
     return [Chart("Methane at this site", figure, reading)]
 

@@ -48,12 +48,12 @@ def validation_blocks(model: WaterModel) -> list[Block]:
             f"{checked.auc:.3f}",
             f"Sodium alone: {checked.sodium_auc:.3f}",
         ),
-        _share("Baseline's own gassy samples flagged", *reaching(checked.high)),
-        _share("Caught, when gas is added in a trial", *reaching(checked.low)),
+        _share("Strong alarms in the baseline itself", *reaching(checked.high)),
+        _share("Strong alarms, with gas added in a trial", *reaching(checked.low)),
     ]
     caught, rich = reaching(checked.sodium_rich, statuses.POSSIBLY_AT)
     if rich:
-        facts.append(_share(f"Missed, where sodium is over {SODIUM_RICH:g} mg/L", rich - caught, rich))
+        facts.append(_share(f"Gas missed, where sodium is over {SODIUM_RICH:g} mg/L", rich - caught, rich))
     histograms = {
         "The baseline's high-methane samples": checked.high,
         "Low-methane samples, as if given gas": checked.low,
@@ -61,10 +61,10 @@ def validation_blocks(model: WaterModel) -> list[Block]:
     blocks: list[Block] = [
         Facts(facts),
         Note(
-            "The chemistry vote runs from 0 to 1, and flags a sample from 0.8. It should seldom flag the "
-            "baseline's own high-methane samples, which are mostly natural. In the trial, low-methane samples "
-            "are treated as if gas had leaked into them: it should flag most. Where it misses gas, go by a "
-            "site's history and isotopes."
+            "The chemistry vote runs from 0 to 1: from 0.5 it is an alarm, and from 0.8 a strong one. The "
+            "baseline's own high-methane samples are mostly natural, so they should raise few. In the trial, "
+            "low-methane samples are treated as if gas had leaked into them, so most should raise one. In "
+            "sodium-rich water, go by a site's history and isotopes too."
         ),
         *(Note(caution, "warning") for caution in card.cautions()),
         Note(" ".join(card.summary()[1:4])),

@@ -74,8 +74,8 @@ def columns(listed: WaterList) -> dict[str, object]:
 
 def toolbar(listed: WaterList) -> Filter:
     """Draw the controls into a horizontal container, and return what they say."""
-    if (linked := st.query_params.pop("show", None)) in _PRESETS:
-        choose_preset(listed, str(linked))
+    if (linked := st.query_params.pop("show", None)) is not None:
+        choose_preset(listed, linked)
     among = _among(controls_key(listed))
     at_least = partial(Threshold, column="likelihood", inclusive=True)
     threshold = threshold_control(listed, "Show", _PRESETS, at_least, statuses.POSSIBLY_AT, among)

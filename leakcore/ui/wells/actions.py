@@ -30,7 +30,7 @@ JOB = "wells.rank"
 _NEEDS = {
     "Identity and place": "A UWI, API number or any other ID. Latitude and longitude, or an Alberta UWI.",
     "Properties": "Any of spud date, depth, casing, deviation, formation, status, abandonment, "
-    "production, licensee and well type. Gaps are fine: they are imputed, and the uncertainty is shown.",
+    "production, licensee and well type. Gaps are fine: they are filled in, and the uncertainty is shown.",
     "Test results, to train a model": "Serious, non serious or no leak: in a column, or in a second file "
     "such as the AER vent-flow report, joined by licence or UWI.",
 }
@@ -56,7 +56,7 @@ def actions(uploaded: Uploaded) -> None:
         else:
             st.caption(
                 "This file has no test results. To train on your own history, give it a column of them "
-                "(serious, non serious or no leak), or add a file of test results above."
+                "(serious, non serious or no leak), or upload a file of test results above."
             )
 
 
@@ -81,7 +81,9 @@ def _rank(uploaded: Uploaded, *, primary: bool) -> None:
         )
         with st.popover("Settings", type="tertiary", key="upload.scoring"):
             hint = "How many times each well's gaps are filled in."
-            realizations = st.number_input("Realizations", 1, MAX_REALIZATIONS, 100, help=hint)
+            realizations = st.number_input(
+                "Ways to fill gaps (realizations)", 1, MAX_REALIZATIONS, 100, help=hint
+            )
             seed = _seed("upload.scoring.seed")
     if clicked:
         work = partial(score_and_save, into, uploaded.inputs, model, realizations=realizations, seed=seed)

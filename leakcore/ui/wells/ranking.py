@@ -93,7 +93,6 @@ def overview(run: SavedRecord) -> None:
     with st.card("How far to trust it", caption=text.plain(f"Model: {card.title}"), key="overview"):
         if warnings := run_warnings(run, results_of(run), card):
             text.warning(" ".join(warnings))
-            st.page_link("pages/upload.py", label="Train on your own tests", icon=":material/model_training:")
         among = "leaking wells" if card.meaning == IF_IT_LEAKS else "wells"
         # Where most wells do not leak, every rate is small: the bars then fill the width all the same.
         full = 1.0 if card.meaning == IF_IT_LEAKS else max(t.rate.high for t in card.tiers if t.rate)
@@ -103,7 +102,7 @@ def overview(run: SavedRecord) -> None:
         st.caption(text.plain(f"{card.skill()} {trained}"), help=_TERMS)
         st.markdown(
             "**Click a well** on the map or in the list to see why it ranks there. Its score sets its "
-            "tier. For the chance of a serious leak, go by the rates above."
+            "tier, and is higher than the real chance: go by the rates above."
         )
         with st.container(horizontal=True, gap="xsmall"):
             st.page_link("pages/field_plan.py", label="Plan visits", icon=":material/route:")

@@ -43,6 +43,8 @@ def card_blocks(card: Card) -> list[Block]:
     if card.uses:
         source += f" Beside the wells' properties, it uses: {'; '.join(card.uses)}."
     auc = "AUC is the chance that a serious well ranks above one that is not."
+    if doubtful:
+        source += " Train on more tests, or rank by a priority such as oldest first."
     return [
         facts,
         Note(f"{card.skill()} {auc} {source}", "warning" if doubtful else "plain"),
@@ -101,7 +103,7 @@ def validation_blocks(evaluation: Evaluation) -> list[Block]:
             f"{reliability.flat_brier:.4f}",
             f"Gain: {signed(reliability.improvement)}",
         ),
-        Fact("Before calibration", f"{reliability.balanced_brier:.4f}", "Of balanced probabilities"),
+        Fact("Before calibration", f"{reliability.balanced_brier:.4f}", "Of the scores themselves"),
         Fact(
             "Calibration error", f"{reliability.error:.3f}", f"Mean of {len(reliability.bins)} equal groups"
         ),
@@ -112,8 +114,8 @@ def validation_blocks(evaluation: Evaluation) -> list[Block]:
         Chart(
             "Reliability: what was predicted against what was found",
             _reliability_figure(reliability),
-            "Points on the dotted line mean what they say. Resampling inflates the balanced probability on "
-            "purpose, so read only the calibrated one as a chance.",
+            "Points on the dotted line mean what they say. The score is inflated on purpose, so read "
+            "only the calibrated probability as a chance.",
         ),
         Facts(briers),
     ]
@@ -142,7 +144,7 @@ def _tier_table(rates: Sequence[TierRate], meaning: str) -> Table:
     rows = [
         {
             "Tier": each.tier,
-            "Balanced probability": _TIER_RANGES[each.tier],
+            "Score": _TIER_RANGES[each.tier],
             "Wells": f"{each.wells:,}",
             "Serious": f"{each.serious:,}",
             "Hit rate": percent(each.rate.value) if each.rate else "no well fell here",
@@ -222,7 +224,7 @@ def _reliability_figure(reliability: Reliability) -> go.Figure:
             y=bins["observed"],
             error_y=whiskers(bins, "observed") if column == "calibrated" else None,
             mode="lines+markers",
-            name=f"{column.capitalize()} probability",
+            name="Calibrated probability" if column == "calibrated" else "Score",
             marker={"color": colour, "symbol": symbol, "size": 9},
             customdata=bins["wells"],
             hovertemplate="Predicted %{x:.1%}, found %{y:.1%} of %{customdata:,} wells<extra></extra>",
