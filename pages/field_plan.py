@@ -6,6 +6,8 @@ from leakcore.campaign import sheet
 from leakcore.campaign.plan_records import Proposal, SavedPlan
 from leakcore.errors import LeakcoreError
 from leakcore.ui.campaign import saved_plans
+from leakcore.ui.campaign.budget import NoBaseError
+from leakcore.ui.campaign.days import show_days
 from leakcore.ui.campaign.plan import (
     plan_download,
     show_cautions,
@@ -50,16 +52,20 @@ with bar:
         st.caption(text.plain(status_of(saved)), width="stretch")
         saved_plans.plan_actions(saved, run)
     else:
-        controls, among = plan_controls(run), current_filter(run).without_score()
-        if among.conditions and not st.toggle(
-            "Map's filters", True, key="plan.scope", help=text.plain(among)
-        ):
-            among = Filter()
+        among = current_filter(run).without_score()
         try:
+            controls = plan_controls(run)
+            if among.conditions and not st.toggle(
+                "Map's filters", True, key="plan.scope", help=text.plain(among)
+            ):
+                among = Filter()
             shown = current_proposal(run, controls, among)
         except LeakcoreError as error:
             with notices:
-                text.error(f"{error}\nChange the rules above, or the filters on the Wells page.")
+                if isinstance(error, NoBaseError):
+                    text.info(str(error))
+                else:
+                    text.error(f"{error}\nChange the rules above, or the filters on the Wells page.")
                 saved_plans.show_all_plans()
             st.stop()
         st.space("stretch")
@@ -86,4 +92,5 @@ with right:
     else:
         show_yield(plan, origin, height)
 show_list(plan, progress, picked)
+show_days(plan, progress)
 saved_plans.show_all_plans()

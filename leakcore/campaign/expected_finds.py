@@ -11,10 +11,11 @@ from leakcore.wells.ages import age_years
 from leakcore.wells.splits import IF_IT_LEAKS
 
 LEVEL = 0.9
-PLAN, OLDEST_FIRST, RANDOM = "This plan", "Oldest first", "Random"
+PLAN, RANK_FIRST, OLDEST_FIRST, RANDOM = "This plan", "Rank first", "Oldest first", "Random"
 FINDS, PER_100_LEAKING = "serious leaks", "serious per 100 leaking wells"
+IF_ALL_LEAKED = "serious leaks, if every well leaked"
 _BUDGETS = 30
-_NUMBERS = ["calibrated_probability", "calibrated_se"]
+NUMBERS = ["calibrated_probability", "calibrated_se"]
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,16 @@ class Outlook:
     """What a plan should yield, beside other ways to spend the same visits."""
 
     unit: str
-    """`FINDS`, or `PER_100_LEAKING` where the model needs a leak rate and has none."""
+    """`FINDS`; or, if the model needs a leak rate and has none, `PER_100_LEAKING` or `IF_ALL_LEAKED`."""
     finds: dict[str, Finds]
     """By way of choosing. Empty if no planned well has a calibrated probability."""
     curve: pd.DataFrame
-    """`choice`, `visits`, `expected`, `low` and `high`, at budgets up to and beyond the plan's."""
+    """`choice`, the `measure`, `expected`, `low` and `high`, at budgets up to and beyond the plan's."""
     uncounted: int
     """Planned wells that are outside the model or not scored. They add nothing, on any side."""
+    measure: str
+    """What the budget is counted in: visits, crew-days or money."""
+    budget: float
 
 
 def expected_finds(probability: np.ndarray, error: np.ndarray, leak_rate: LeakRate | None = None) -> Finds:
@@ -88,22 +92,26 @@ def alternatives(reserve: pd.DataFrame, pool: pd.DataFrame, most: int) -> pd.Dat
     lists = {PLAN: reserve}
     pool = pool[pool["calibrated_probability"].notna()]
     if len(pool):
-        aged = pool.assign(age=age_years(pool)).dropna(subset="age").nlargest(most, "age", keep="all")
-        # Wells of one age are taken by ID: left in rank order, they would borrow the model's skill.
-        lists[OLDEST_FIRST] = aged.sort_values(["age", "well_id"], ascending=[False, True])[:most]
-        lists[RANDOM] = pd.DataFrame([_numbers(pool).mean(axis=1)], columns=_NUMBERS)
-    parts = [wells[_NUMBERS].astype(float).assign(choice=choice) for choice, wells in lists.items()]
+        lists[OLDEST_FIRST] = oldest_first(pool, most)
+        lists[RANDOM] = pd.DataFrame([numbers_of(pool).mean(axis=1)], columns=NUMBERS)
+    parts = [wells[NUMBERS].astype(float).assign(choice=choice) for choice, wells in lists.items()]
     return pd.concat(parts, ignore_index=True)
+
+
+def oldest_first(pool: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Wells of one age are taken by ID: left in rank order, they would borrow the model's skill."""
+    aged = pool.assign(age=age_years(pool)).dropna(subset="age").nlargest(most, "age", keep="all")
+    return aged.sort_values(["age", "well_id"], ascending=[False, True])[:most]
 
 
 def outlook(wells: pd.DataFrame, others: pd.DataFrame, meaning: str, leak_rate: LeakRate | None) -> Outlook:
     """The yield of the planned `wells`, and of as many chosen in the other ways that `alternatives` gave."""
     as_rate, visits = meaning == IF_IT_LEAKS and leak_rate is None, len(wells)
-    queue = pd.concat([wells[_NUMBERS].astype(float), others.loc[others["choice"] == PLAN, _NUMBERS]])
+    queue = pd.concat([wells[NUMBERS].astype(float), others.loc[others["choice"] == PLAN, NUMBERS]])
     known = queue["calibrated_probability"].notna().to_numpy()
-    lists = {PLAN: _numbers(queue[known])}
+    lists = {PLAN: numbers_of(queue[known])}
     for choice, copies in ((OLDEST_FIRST, 1), (RANDOM, len(queue))):
-        lists[choice] = np.repeat(_numbers(others[others["choice"] == choice]), copies, axis=1)
+        lists[choice] = np.repeat(numbers_of(others[others["choice"] == choice]), copies, axis=1)
 
     def estimate(numbers: np.ndarray) -> Finds:
         if as_rate:
@@ -124,8 +132,11 @@ def outlook(wells: pd.DataFrame, others: pd.DataFrame, meaning: str, leak_rate: 
         {choice: finds for (choice, budget), finds in points.items() if budget == visits},
         pd.DataFrame(rows, columns=["choice", "visits", "expected", "low", "high"]),
         int(visits - counted[visits]),
+        "visits",
+        visits,
     )
 
 
-def _numbers(wells: pd.DataFrame) -> np.ndarray:
-    return np.nan_to_num(wells[_NUMBERS].to_numpy(float).T)
+def numbers_of(wells: pd.DataFrame) -> np.ndarray:
+    """The probabilities and their standard errors, as two rows."""
+    return np.nan_to_num(wells[NUMBERS].to_numpy(float).T)

@@ -19,13 +19,19 @@ _COLUMNS = {"sample_id": "str", "site_id": "str", "sample_date": "datetime64[s]"
 
 def anomalous_samples(samples: pd.DataFrame) -> pd.DataFrame:
     """The scored samples whose `finding` is likely new gas; without findings, the likely-anomalous ones."""
-    verdict, likely = ("finding", findings.LIKELY) if "finding" in samples else ("status", statuses.LIKELY)
+    verdict = verdict_column(samples)
+    return typed_samples(samples[samples[verdict].isin([findings.LIKELY, statuses.LIKELY])])
+
+
+def verdict_column(samples: pd.DataFrame) -> str:
+    """Which column judges the samples. A table that is not of scored samples is refused."""
+    verdict = "finding" if "finding" in samples else "status"
     if missing := [name for name in ("sample_id", verdict, *_PLACE) if name not in samples]:
         raise LeakcoreError(
             f"The water table has no {missing[0]} column. Give scored samples with their locations, "
             "as `leakcore water score` writes them."
         )
-    return typed_samples(samples[samples[verdict] == likely])
+    return verdict
 
 
 def typed_samples(samples: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """What came of the visits that were asked for, and how that compares with what was expected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from leakcore.wells.reading.fields import LABELS, NO_LEAK, SERIOUS
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND
 from leakcore.wells.splits import IF_IT_LEAKS
 
-TO_DO = "to do"
+TO_DO, SAMPLED = "to do", "sampled"
 
 
 def outcomes(known: History, asked: pd.DataFrame) -> pd.DataFrame:
@@ -47,6 +47,8 @@ class PlanProgress:
 
     plan: Plan
     visits: pd.DataFrame
+    sampled: pd.Series = field(default_factory=lambda: pd.Series(dtype="datetime64[s]"))
+    """When each of the plan's water sites was sampled, if it has been."""
 
     @property
     def tested(self) -> int:
@@ -88,6 +90,8 @@ class PlanProgress:
         said = [
             f"{self.tested:,} of {counted(len(self.visits), 'well')} tested{unreached}, {self.to_do:,} to do."
         ]
+        if len(self.sampled):
+            said.append(f"{self.sampled.count():,} of {counted(len(self.sampled), 'water site')} sampled.")
         if expected := self.expected:
             noun = "leaking well" if self.plan.meaning == IF_IT_LEAKS else "tested well"
             said.append(

@@ -9,6 +9,10 @@ import pandas as pd
 
 from leakcore.campaign.expected_finds import Outlook, alternatives, outlook
 from leakcore.campaign.near_water import anomalous_samples, near_water
+from leakcore.campaign.routing.comparison import outlook_by_budget
+from leakcore.campaign.routing.itinerary import PLACE, STOP_COLUMNS, Effort, day_paths, rerouted
+from leakcore.campaign.routing.selection import route_visits
+from leakcore.campaign.routing.water_stops import sites_to_sample
 from leakcore.campaign.scores import is_synthetic, ranked
 from leakcore.campaign.selection import MUST_VISIT, NO_HISTORY, FieldHistory, Pool, choose, keys_in, pool_of
 from leakcore.campaign.settings import PlanSettings, check_reasons
@@ -51,11 +55,39 @@ class Plan:
     """Whether the scores held only the wells above a threshold."""
     by_priority: bool = False
     """Whether `rank` follows a priority, which is a policy and not a probability."""
+    days: pd.DataFrame | None = None
+    """In a plan by crew-days or money: each day's `crew`, `stops`, road `km`, `hours`, `cost` and ends."""
+    sites: pd.DataFrame | None = None
+    """Its stops at water sites, each with what to `sample_for`."""
+    missed: pd.DataFrame | None = None
+    """What it wanted and left out: see `routing.missed.missed_stops`."""
+    sites_left: int = 0
+    """How many other sites show signs of new gas."""
 
     @cached_property
     def outlook(self) -> Outlook:
         """What the visits should find."""
-        return outlook(self.wells, self.alternatives, self.meaning, self.settings.leak_rate)
+        budget, rate = self.settings.budget, self.settings.leak_rate
+        if budget and self.days is not None:
+            return outlook_by_budget(self.wells, self.days, self.alternatives, budget, self.meaning, rate)
+        return outlook(self.wells, self.alternatives, self.meaning, rate)
+
+    @property
+    def effort(self) -> Effort | None:
+        """Its days, kilometres, hours and cost. A plan by visits has none."""
+        budget = self.settings.budget
+        return Effort.of(self.days, budget) if budget and self.days is not None else None
+
+    @property
+    def stops(self) -> pd.DataFrame:
+        """Where each well and then each water site is, and its place in a day."""
+        parts = [self.wells] if self.sites is None else [self.wells, self.sites]
+        return pd.concat([rows.filter([*PLACE, *STOP_COLUMNS]) for rows in parts])
+
+    @property
+    def paths(self) -> dict[int, pd.DataFrame]:
+        """Each day's `latitude` and `longitude` from start to end. A plan by visits has no days."""
+        return {} if self.days is None else day_paths(self.stops, self.days)
 
 
 def make_plan(
@@ -67,7 +99,7 @@ def make_plan(
     water: pd.DataFrame | None = None,
     history: FieldHistory = NO_HISTORY,
 ) -> Plan:
-    """Choose the wells to visit, group them into trips, and estimate what they will find.
+    """Choose the wells to visit, put them into trips or days, and estimate what they will find.
 
     Parameters
     ----------
@@ -97,16 +129,38 @@ def make_plan(
     sites = pd.Series(dtype=int)
     if samples is not None and settings.water_visits:
         sites = near_water(table, samples, settings.water_km)["site"]
-    choice = choose(table, pool, settings, sites)
-    if choice.because.empty:
+    if not len(pool.all):
         raise LeakcoreError(_nothing_left(pool))
-    because = choice.because
-    if (must := because == MUST_VISIT).any():
-        reasons = dict(zip(keys_in(table, settings.must_visit), settings.must_visit.values(), strict=True))
-        keys = table["well_key"].take(because.index).astype("str")
-        because = because.mask(must, f"{MUST_VISIT}: " + keys.map(reasons))
-    plan = _plan(table, scores.index[order], because, choice.reserve, pool, settings, samples)
+    index = scores.index[order]
+    if settings.budget is None:
+        choice = choose(table, pool, settings, sites)
+        because = _with_reasons(table, choice.because, settings)
+        plan = _plan(table, index, because, choice.reserve, pool, settings, samples)
+        return with_earlier_results(plan, history.latest)
+    to_sample = sites_to_sample(water)
+    to_sample = to_sample[~to_sample["site_key"].isin(list(history.reserved_sites))]
+    routes = route_visits(table, pool, settings, settings.budget, sites, to_sample, _follows_priority(table))
+    because = _with_reasons(table, routes.because, settings)
+    wells = _described(table.take(because.index), because, settings, samples).assign(**routes.stops)
+    plan = replace(
+        _plan_of(wells.set_axis(index[because.index]), routes.alternatives, table, pool, settings, samples),
+        candidates=len(pool.all) - sum(routes.left_out.values()),
+        left_out=pool.left_out | routes.left_out,
+        days=routes.days,
+        sites=routes.sites,
+        missed=routes.missed,
+        sites_left=routes.sites_left,
+    )
     return with_earlier_results(plan, history.latest)
+
+
+def _with_reasons(table: pd.DataFrame, because: pd.Series, settings: PlanSettings) -> pd.Series:
+    """A must-visit well carries the reason that it was ordered for."""
+    if not (must := because == MUST_VISIT).any():
+        return because
+    reasons = dict(zip(keys_in(table, settings.must_visit), settings.must_visit.values(), strict=True))
+    keys = table["well_key"].take(because.index).astype("str")
+    return because.mask(must, f"{MUST_VISIT}: " + keys.map(reasons))
 
 
 def plan_of_visits(
@@ -163,10 +217,23 @@ def _plan(
 ) -> Plan:
     wells = _described(table.take(because.index), because, settings, samples)
     numbers, most = table.filter(_FOR_OUTLOOK), int(len(wells) * _LOOK_AHEAD)
+    wells = wells.assign(**group_into_trips(wells, settings.trip_size)).set_axis(index[because.index])
+    others = alternatives(numbers.take(reserve[: most - len(wells)]), numbers.take(pool.all), most)
+    return _plan_of(wells, others, table, pool, settings, samples)
+
+
+def _plan_of(
+    wells: pd.DataFrame,
+    others: pd.DataFrame,
+    table: pd.DataFrame,
+    pool: Pool,
+    settings: PlanSettings,
+    samples: pd.DataFrame | None,
+) -> Plan:
     return Plan(
-        wells.assign(**group_into_trips(wells, settings.trip_size)).set_axis(index[because.index]),
+        wells,
         settings,
-        alternatives(numbers.take(reserve[: most - len(wells)]), numbers.take(pool.all), most),
+        others,
         _meaning(table),
         len(pool.all),
         pool.left_out,
@@ -193,8 +260,18 @@ def without_visits(plan: Plan, visits: Collection[int]) -> Plan:
     return _edited(plan, plan.wells[~gone])
 
 
-def with_visit(plan: Plan, scores: pd.DataFrame, well_id: str, reason: str, latest: pd.DataFrame) -> Plan:
-    """Add one of the scored wells as the last visit, in a trip of its own."""
+def with_visit(
+    plan: Plan,
+    scores: pd.DataFrame,
+    well_id: str,
+    reason: str,
+    latest: pd.DataFrame,
+    begun: Collection[int] = (),
+) -> Plan:
+    """Add one of the scored wells as the last visit, in a trip of its own.
+
+    In a plan by crew-days or money it goes where it costs least, but into no trip that has been `begun`.
+    """
     check_reasons({well_id: reason})
     key = keys_in(scores, [well_id]).iloc[0]
     if plan.wells["well_key"].eq(key).any():
@@ -207,10 +284,26 @@ def with_visit(plan: Plan, scores: pd.DataFrame, well_id: str, reason: str, late
         well = well.drop(columns=["rank", "tier", "model", "probability_of", *_SCORES], errors="ignore")
     well = with_earlier_results(replace(plan, wells=well), latest).wells.dropna(axis="columns", how="all")
     both = pd.concat([plan.wells, well.filter(plan.wells.columns)], ignore_index=True)
-    return _edited(plan, both)
+    if plan.missed is not None:
+        if well.filter(PLACE).shape[1] < len(PLACE):
+            raise LeakcoreError(f"{well_id} has no location, so it cannot be put into a crew's day.")
+        plan = replace(plan, missed=plan.missed[plan.missed["name"] != well_id])
+    return _edited(plan, both, begun)
 
 
-def _edited(plan: Plan, wells: pd.DataFrame) -> Plan:
+def _edited(plan: Plan, wells: pd.DataFrame, begun: Collection[int] = ()) -> Plan:
+    if plan.settings.budget and plan.days is not None and plan.sites is not None:
+        routed = rerouted(replace(plan, wells=wells).stops, plan.days, plan.settings.budget, begun)
+        if routed is None:
+            raise LeakcoreError(
+                "That well does not fit in this plan's days, hours or money. Take other wells off first, or "
+                "make it a must-visit and choose the plan's wells again."
+            )
+        stops, days = routed
+        sites = plan.sites.assign(**stops[len(wells) :].set_axis(plan.sites.index))
+        return replace(
+            plan, wells=wells.assign(**stops[: len(wells)].set_axis(wells.index)), sites=sites, days=days
+        )
     budget = max(plan.settings.visits + len(wells) - len(plan.wells), 1)
     settings = replace(plan.settings, visits=budget, water_visits=min(plan.settings.water_visits, budget))
     return replace(plan, wells=wells.assign(**keep_trips(wells, settings.trip_size)), settings=settings)
@@ -291,7 +384,9 @@ def _described(
         marks[near.index] = [
             f"{km:.1f} km from sample {name}" for name, km in near[["sample_id", "km"]].values
         ]
-    added = pd.DataFrame(np.nan, wells.index, ["trip", "stop", "leg_km"]).assign(
+    added = pd.DataFrame(
+        np.nan, wells.index, STOP_COLUMNS if settings.budget else ["trip", "stop", "leg_km"]
+    ).assign(
         visit=np.arange(len(wells)) + 1,
         chosen_because=because,
         near_water=marks,

@@ -14,6 +14,9 @@ import sqlalchemy as sa
 
 from leakcore.campaign.outcomes import PlanProgress, outcomes
 from leakcore.campaign.plan import Plan, plan_of_visits
+from leakcore.campaign.routing.itinerary import STOP_COLUMNS
+from leakcore.campaign.routing.selection import WELL
+from leakcore.campaign.routing.water_stops import site_names
 from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.store.register import Register
@@ -22,13 +25,14 @@ from leakcore.store.saved import SavedRecord
 from leakcore.store.serialization import from_plain, to_plain
 from leakcore.store.workspace import Workspace
 from leakcore.tables.reading import counted, listed
+from leakcore.water.history import samples
+from leakcore.water.sites import site_key
 from leakcore.wells.history import history
 
 DRAFT, ISSUED, CLOSED = "draft", "issued", "closed"
 MAX_NAME_LENGTH = 80
-_WELL = "well"
-_TABLES = ("wells", "alternatives", "water")
-_FACTS = ("meaning", "candidates", "left_out", "synthetic", "from_cut_list", "by_priority")
+_TABLES = ("wells", "alternatives", "water", "days", "sites", "missed")
+_FACTS = ("meaning", "candidates", "left_out", "synthetic", "from_cut_list", "by_priority", "sites_left")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,14 +99,30 @@ class SavedPlan:
         """What has come of each visit so far."""
         asked = _visits(self.register, stored.plans.c.id == self.id).set_index("visit")
         asked = asked.reindex(self.plan.wells["visit"]).set_axis(self.plan.wells.index)
-        return PlanProgress(self.plan, outcomes(history(self.register), asked))
+        return PlanProgress(self.plan, outcomes(history(self.register), asked), self.sampled())
+
+    def sampled(self) -> pd.Series:
+        """For each water stop, the date of the site's first sample since the plan was made, if it has one."""
+        sites = self.plan.sites
+        if sites is None or sites.empty:
+            return pd.Series(dtype="datetime64[s]")
+        taken = samples(self.register)
+        taken = taken[taken["sample_date"] >= pd.Timestamp(self.created.astimezone().date())]
+        first = taken["sample_date"].groupby(site_key(site_names(taken))).min()
+        return first.reindex(sites["site_key"]).set_axis(sites.index)
 
     def repeat(self, scores: pd.DataFrame) -> Plan:
         """The same visits and trips with these `scores` of its wells, such as a retrained model's."""
         wells, keep = self.plan.wells, self._table("keep")["keep"].to_numpy()
         withheld = self._table("withheld")["well_key"].tolist()
         again = plan_of_visits(scores, wells, self.settings, keep, withheld, self.plan.water)
-        own = wells.filter(["visit", "trip", "stop", "leg_km", "label", "earlier_date"])
+        routed = STOP_COLUMNS if self.settings.budget else ["trip", "stop", "leg_km"]
+        own = wells.filter(["visit", *routed, "label", "earlier_date"])
+        if self.settings.budget:
+            # The other ways to choose were routed by the old scores, so they are no comparison for the new.
+            again = replace(
+                self.plan, wells=again.wells, meaning=again.meaning, alternatives=self.plan.alternatives[:0]
+            )
         return replace(
             again, wells=again.wells.assign(**own.set_axis(again.wells.index)), left_out=self.plan.left_out
         )
@@ -143,7 +163,7 @@ def plan_by_id(register: Register, plan_id: str) -> SavedPlan | None:
 def plans_of_well(register: Register, well_key: str) -> list[SavedPlan]:
     """The plans that list a well, newest first."""
     visits = stored.plan_visits.c
-    holding = sa.select(visits.plan_id).where(visits.key == well_key, visits.visit_type == _WELL)
+    holding = sa.select(visits.plan_id).where(visits.key == well_key, visits.visit_type == WELL)
     return plans(register, stored.plans.c.id.in_(holding))
 
 
@@ -152,9 +172,18 @@ def reserved(register: Register) -> set[str]:
     return set(_waiting(register)["key"])
 
 
+def reserved_sites(register: Register) -> set[str]:
+    """The keys of the water sites that crews have yet to sample for an issued plan."""
+    keys: set[str] = set()
+    for saved in plans(register, stored.plans.c.status == ISSUED):
+        if (sites := saved.plan.sites) is not None and len(sites):
+            keys.update(sites["site_key"][saved.sampled().isna()])
+    return keys
+
+
 def _visits(register: Register, *conditions: sa.ColumnElement[bool]) -> pd.DataFrame:
     chosen = sa.select(stored.plan_visits, stored.plans.c.name).join(stored.plans)
-    return register.query(chosen.where(stored.plan_visits.c.visit_type == _WELL, *conditions))
+    return register.query(chosen.where(stored.plan_visits.c.visit_type == WELL, *conditions))
 
 
 def _waiting(register: Register) -> pd.DataFrame:
@@ -282,7 +311,7 @@ def _indexed(register: Register, plan_id: str, now: datetime) -> SavedPlan:
             {
                 "plan_id": plan_id,
                 "visit": visit,
-                "visit_type": _WELL,
+                "visit_type": WELL,
                 "key": key,
                 "since": since.get(key, now),
             }

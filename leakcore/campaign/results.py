@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from leakcore.campaign.routing.selection import WATER
 from leakcore.campaign.scores import NUMBERS, exported_cells, typed_table
 from leakcore.campaign.selection import AUDIT, RANK, keys_in
 from leakcore.campaign.settings import LeakRate
@@ -131,6 +132,8 @@ def _read_sheet(cells: Cells) -> Reading:
     with cells:
         data, matches = _read_columns(cells)
     found = data[[RESULT, FIELD_NOTES, "flow_rate_m3_d", "pressure_kpa"]].notna().any(axis=1).to_numpy()
+    at_water = data[WELL_ID.name].isna().to_numpy() & _is_water_stop(cells)
+    found = found & ~at_water
     if (unnamed := found & data[WELL_ID.name].isna().to_numpy()).any():
         raise LeakcoreError(
             f"Row {cells.rows[unnamed.argmax()]} of {cells.name} has a result but no well ID."
@@ -140,13 +143,20 @@ def _read_sheet(cells: Cells) -> Reading:
             f'{cells.name} has no results yet. Fill in its "{matches[RESULT].header}" column with '
             f"{', '.join(LABELS[:0:-1])} or {LABELS[0]}, save it, and try again."
         )
-    cells.leave_out(~found, "no result yet")
+    cells.leave_out(at_water, "a water stop, whose results come in the laboratory's file")
+    cells.leave_out(~found & ~at_water, "no result yet")
     data = data[found].reset_index(drop=True)
     entries.check_dates(data)
     for name in ("tier", "probability_of"):
         data[name] = data[name].map(keyword, na_action="ignore").astype("str")
     data["well_key"] = well_keys(data[WELL_ID.name])
     return cells.reading(data, matches.values(), np.flatnonzero(found), own=[])
+
+
+def _is_water_stop(cells: Cells) -> np.ndarray:
+    if "visit_type" not in cells.headers:
+        return np.zeros(len(cells.rows), bool)
+    return np.asarray(pd.array(cells.text("visit_type"), "str") == WATER)
 
 
 def matched(reading: Reading, scores: pd.DataFrame) -> Reading:

@@ -30,6 +30,8 @@ class FieldHistory:
     due: Collection[str] = ()
     unreached: Collection[str] = ()
     retired: Collection[str] = ()
+    reserved_sites: Collection[str] = ()
+    """The `site_key` of each water site that an issued plan has yet to sample."""
     latest: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["result", "test_date"]))
     """The last `result` and its `test_date`, by `well_key`."""
 
@@ -145,46 +147,63 @@ def _among(scores: pd.DataFrame, keys: Collection[str]) -> np.ndarray:
 
 
 def choose(scores: pd.DataFrame, pool: Pool, settings: PlanSettings, water_sites: pd.Series) -> Visits:
-    """Spend the visits: on must-visit wells, the audit, retests, wells near water, then down the ranking.
-
-    The audit is drawn before the ranking is looked at, so it is a fair sample of the whole pool. The water
-    visits go round the sites, each taking its best-ranked well in turn, so that one site amid many wells
-    cannot take them all. `water_sites` gives the site of each position that is near one.
-    """
+    """Spend the visits: on what the rules claim, then down the ranking."""
     if len(pool.must) + settings.audit_visits > settings.visits:
         raise LeakcoreError(
             f"{len(pool.must):,} must-visit and {settings.audit_visits:,} audit wells need more than the "
             f"{settings.visits:,} visits in the plan. Raise the number of visits."
         )
-    licensees = _licensees(scores, settings.licensee_cap)
+    taken = claims(scores, pool, settings, water_sites, settings.audit_visits, settings.visits)
+    licensees, spare = licensee_numbers(scores, settings.licensee_cap), settings.visits - len(taken)
+    ranked = _allowed(pool.open, taken, licensees, settings.licensee_cap)
+    taken |= dict.fromkeys(ranked[:spare].tolist(), RANK)
+    return Visits(in_list_order(scores, pd.Series(taken, dtype="str")), ranked[spare:])
+
+
+def claims(
+    scores: pd.DataFrame, pool: Pool, settings: PlanSettings, water_sites: pd.Series, audit: int, most: int
+) -> dict[int, str]:
+    """Up to `most` positions, with the reason: must-visit wells, the audit, retests, then wells near water.
+
+    The audit is drawn before the ranking is looked at, so it is a fair sample of the whole pool. The water
+    visits go round the sites, each taking its best-ranked well in turn, so that one site amid many wells
+    cannot take them all. `water_sites` gives the site of each position that is near one.
+    """
+    licensees = licensee_numbers(scores, settings.licensee_cap)
     taken = dict.fromkeys(pool.must.tolist(), MUST_VISIT)
 
-    def allowed(wanted: np.ndarray) -> np.ndarray:
-        before = np.fromiter(taken, int)
-        wanted = wanted[~np.isin(wanted, before)]
-        if licensees is None:
-            return wanted
-        holders = pd.Series(licensees[np.append(before, wanted)])
-        fits = (holders.groupby(holders).cumcount() < settings.licensee_cap) | (holders < 0)
-        return wanted[fits.to_numpy()[len(before) :]]
-
     def take(wanted: np.ndarray, count: int, because: str) -> None:
-        count = min(count, settings.visits - len(taken))
-        taken.update(dict.fromkeys(wanted[:count].tolist(), because))
+        wanted = _allowed(wanted, taken, licensees, settings.licensee_cap)
+        taken.update(dict.fromkeys(wanted[: min(count, most - len(taken))].tolist(), because))
 
-    if settings.audit_visits:
-        drawn = pool.open[np.argsort(_lots(scores, pool.open, settings.seed))]
-        take(allowed(drawn), settings.audit_visits, AUDIT)
-    take(allowed(pool.due), len(pool.due), DUE)
+    if audit:
+        take(pool.open[np.argsort(_lots(scores, pool.open, settings.seed))], audit, AUDIT)
+    take(pool.due, len(pool.due), DUE)
     if settings.water_visits:
         sites = water_sites[water_sites.index.isin(pool.open) & ~water_sites.index.isin(list(taken))]
         turns = sites.groupby(sites).cumcount().sort_values(kind="stable")
-        take(allowed(turns.index.to_numpy()), settings.water_visits, NEAR_WATER)
-    ranked, spare = allowed(pool.open), settings.visits - len(taken)
-    take(ranked, spare, RANK)
-    because = pd.Series(taken, dtype="str").sort_index()
+        take(turns.index.to_numpy(), settings.water_visits, NEAR_WATER)
+    return taken
+
+
+def _allowed(
+    wanted: np.ndarray, taken: Collection[int], licensees: np.ndarray | None, cap: int | None
+) -> np.ndarray:
+    """Those that are not taken yet, and that keep each licensee within the cap if they are taken in turn."""
+    before = np.fromiter(taken, int)
+    wanted = wanted[~np.isin(wanted, before)]
+    if licensees is None:
+        return wanted
+    holders = pd.Series(licensees[np.append(before, wanted)])
+    fits = (holders.groupby(holders).cumcount() < cap) | (holders < 0)
+    return wanted[fits.to_numpy()[len(before) :]]
+
+
+def in_list_order(scores: pd.DataFrame, because: pd.Series) -> pd.Series:
+    """The reasons of the chosen positions, by reason and then by rank."""
+    because = because.sort_index()
     because = because.mask((because == RANK) & scores["rank"].take(because.index).isna(), UNRANKED)
-    return Visits(because.sort_values(key=lambda why: why.map(REASONS.index), kind="stable"), ranked[spare:])
+    return because.sort_values(key=lambda why: why.map(REASONS.index), kind="stable")
 
 
 def _lots(scores: pd.DataFrame, rows: np.ndarray, seed: int) -> np.ndarray:
@@ -198,7 +217,7 @@ def _lots(scores: pd.DataFrame, rows: np.ndarray, seed: int) -> np.ndarray:
     return pd.util.hash_array(keys.to_numpy(object), hash_key=secret, categorize=False)
 
 
-def _licensees(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
+def licensee_numbers(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
     """A number for each well's licensee, whatever its case or punctuation; -1 where none is named."""
     if cap is None:
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from leakcore.campaign.routing.budget import CrewBudget, check_ranges
 from leakcore.errors import LeakcoreError
 from leakcore.water.proximity import RADIUS_KM
 
@@ -67,6 +68,8 @@ class PlanSettings:
         Whether wells that the register has as due for a retest get visits, before the ranking does.
     retry_unreached : bool
         Whether wells that a crew could not reach or find may be chosen again.
+    budget : CrewBudget, optional
+        Crew-days or money, in place of `visits` and `trip_size`.
 
     Examples
     --------
@@ -74,7 +77,7 @@ class PlanSettings:
     4
     """
 
-    visits: int
+    visits: int = 0
     trip_size: int = 8
     audit_share: float = 0.0
     licensee_cap: int | None = None
@@ -87,26 +90,31 @@ class PlanSettings:
     seed: int = 0
     due_retests: bool = False
     retry_unreached: bool = False
+    budget: CrewBudget | None = None
 
     def __post_init__(self) -> None:
-        ranges = {
-            "number of visits": (self.visits, 1, MAX_VISITS),
+        if self.budget and self.visits:
+            raise LeakcoreError("Plan by a number of visits, or by crew-days or money, but not by both.")
+        visits = MAX_VISITS if self.budget else self.visits
+        ranges: dict[str, tuple[float, float, float]] = {
+            "number of visits": (visits, 1, MAX_VISITS),
             "trip size": (self.trip_size, 1, MAX_TRIP_SIZE),
             "audit share": (self.audit_share, 0, MAX_AUDIT_SHARE),
             "cap for each licensee": (1 if self.licensee_cap is None else self.licensee_cap, 1, MAX_VISITS),
-            "number of visits near water": (self.water_visits, 0, self.visits),
+            "number of visits near water": (self.water_visits, 0, visits),
             "distance to water, in km,": (self.water_km, 0.01, 500),
         }
-        for name, (value, least, most) in ranges.items():
-            if not least <= value <= most:
-                raise LeakcoreError(f"The {name} must be from {least:,} to {most:,}, not {value:,}.")
+        check_ranges(ranges)
         check_reasons(self.must_visit)
         check_reasons(self.excluded)
 
     @property
     def audit_visits(self) -> int:
+        return self.audit_of(self.visits)
+
+    def audit_of(self, visits: int) -> int:
         """Any share above zero gives at least one visit."""
-        return max(int(self.visits * self.audit_share + 0.5), 1) if self.audit_share else 0
+        return max(int(visits * self.audit_share + 0.5), 1) if self.audit_share else 0
 
 
 def check_reasons(reasons: Mapping[str, str]) -> None:

@@ -1,20 +1,23 @@
 """A plan in words and on paper: what is said about it, and the file that crews fill in."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from leakcore import __version__
 from leakcore.campaign.expected_finds import FINDS, PLAN
-from leakcore.campaign.outcomes import TO_DO, PlanProgress
+from leakcore.campaign.outcomes import SAMPLED, TO_DO, PlanProgress
 from leakcore.campaign.plan import COLUMNS, Plan
+from leakcore.campaign.routing import wording
+from leakcore.campaign.routing.selection import WATER, WELL
 from leakcore.campaign.scores import exported_cells
 from leakcore.campaign.selection import AUDIT, DUE, MUST_VISIT, NEAR_WATER, RANK, UNRANKED
 from leakcore.campaign.trips import TRIP_COST_KM
 from leakcore.errors import LeakcoreError
 from leakcore.tables.formats import Layout
-from leakcore.tables.reading import counted
+from leakcore.tables.reading import counted, listed
 from leakcore.tables.writing import write_table
 from leakcore.wells.reading.fields import FROM_UWI, LABELS
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND, NOT_TESTED, REPAIRED
@@ -35,6 +38,9 @@ LAYOUT = Layout(
     ("trip", "stop"),
     _PRINTED,
 )
+_BY_DAY = replace(
+    LAYOUT, route=("day", "stop"), printed=(*_PRINTED[:3], "site_id", "sample_for", *_PRINTED[3:])
+)
 _WORKING = (
     *("p25", "median", "p75", "in_domain", "missing_properties", "share_above_0_6", "share_above_0_8"),
     *("calibrated_se", "well_key", "age_months", "state", "last_result", "last_test_date"),
@@ -42,7 +48,7 @@ _WORKING = (
 _SHOWN_IF_FILLED = ("well_name", "near_water", "note", "label", "earlier_date")
 _OF_A_MODEL = ("tier", "balanced_probability", "calibrated_probability", "probability_of", "model")
 _COMPARISON = (
-    "All three figures are the model's own, for the same wells to choose from. "
+    "All these figures are the model's own, for the same wells to choose from. "
     "Its held-out skill says whether it really beats age."
 )
 NO_LEAK_RATE = (
@@ -91,7 +97,32 @@ def crew_table(plan: Plan, progress: PlanProgress | None = None, plan_id: str = 
         ours.insert(ours.index("rank") + 1, "priority")
     split = ours.index("leg_km")
     order = [*ours[:split], *front, *ours[split:], *(name for name in table if name not in ours), *back]
-    return table.assign(**front, **back)[order]
+    table = table.assign(**front, **back)[order]
+    return table if plan.sites is None else _by_day(table, plan.sites, progress, plan_id)
+
+
+def _by_day(
+    wells: pd.DataFrame, sites: pd.DataFrame, progress: PlanProgress | None, plan_id: str
+) -> pd.DataFrame:
+    """The wells and the water sites as one list, in the order of driving."""
+    own = ["day", "stop", "visit_type", "well_id", *(("site_id", "sample_for") if len(sites) else ()), _CREW]
+    theirs = {name: f"{name} (file)" for name in ("visit_type", "site_id", "sample_for")}
+    table = wells.rename(columns=theirs).assign(visit_type=WELL).astype({"visit": "Int64"})
+    if len(sites):
+        water = sites.drop(columns="site_key").rename(columns={"finding": "chosen_because"})
+        water = water.assign(visit_type=WATER, synthetic=wells["synthetic"].any())
+        if progress:
+            water["progress"] = progress.sampled.notna().map({True: SAMPLED, False: TO_DO})
+            water["progress_date"] = progress.sampled
+        table = pd.concat([table, water.assign(plan=plan_id) if plan_id else water])
+    return table[[*own, *(name for name in table if name not in own)]].sort_values(
+        ["day", "stop"], ignore_index=True
+    )
+
+
+def layout_of(plan: Plan) -> Layout:
+    """How the crews' list is presented: by day, or else by trip."""
+    return LAYOUT if plan.days is None else _BY_DAY
 
 
 def unused_columns(plan: Plan) -> list[str]:
@@ -116,7 +147,7 @@ def write_plan(plan: Plan, path: str | Path, source: Mapping[str, object] | None
     ``write_plan(plan, "plan.xlsx")``
     """
     check_unfilled(path)
-    write_table(crew_table(plan), path, about=about(plan, source), layout=LAYOUT)
+    write_table(crew_table(plan), path, about=about(plan, source), layout=layout_of(plan))
 
 
 def check_unfilled(path: str | Path) -> None:
@@ -145,7 +176,7 @@ def summary(plan: Plan) -> list[str]:
     >>> summary(make_plan(scores, PlanSettings(1)))[0]
     '1 visit in 0 trips (0 km between stops), from 2 wells: 1 by rank.'
     """
-    return [headline(plan), *yields(plan), *cautions(plan)]
+    return [headline(plan), *yields(plan), *cautions(plan), *wording.notes(plan)]
 
 
 def headline(plan: Plan) -> str:
@@ -161,9 +192,10 @@ def headline(plan: Plan) -> str:
     }
     counts = {words: because.str.startswith(kind).sum() for kind, words in kinds.items()}
     left_out = ", ".join(f"{count:,} {why}" for why, count in plan.left_out.items())
+    trips, km = counted(plan.wells["trip"].nunique(), "trip"), plan.wells["leg_km"].sum()
+    effort = wording.effort(plan) or f"in {trips} ({km:,.0f} km between stops)"
     return (
-        f"{counted(len(because), 'visit')} in {counted(plan.wells['trip'].nunique(), 'trip')} "
-        f"({plan.wells['leg_km'].sum():,.0f} km between stops), from {counted(plan.candidates, 'well')}: "
+        f"{counted(len(because), 'visit')} {effort}, from {counted(plan.candidates, 'well')}: "
         + ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
         + (f". Left out: {left_out}." if left_out else ".")
     )
@@ -181,6 +213,7 @@ def cautions(plan: Plan) -> list[str]:
     """What an analyst should know before sending the list out."""
     wells, settings, outlook = plan.wells, plan.settings, plan.outlook
     said = [SYNTHETIC] if plan.synthetic else []
+    said += wording.cautions(plan)
     if len(wells) < settings.visits:
         cap = " within the cap for each licensee" if len(wells) < plan.candidates else ""
         said.append(f"Only {len(wells):,} of the {settings.visits:,} visits could be filled{cap}.")
@@ -210,8 +243,11 @@ def cautions(plan: Plan) -> list[str]:
             f"Only {by_water:,} of the {settings.water_visits:,} visits kept for wells near anomalous water "
             "could go to one. The others follow the ranking."
         )
-    if unplaced := wells["trip"].isna().sum():
-        said.append(f"Without a location, and so in no trip: {counted(unplaced, 'well')}.")
+    if unplaced := wells["well_id"][wells["trip"].isna()].astype("str").fillna("").tolist():
+        said.append(
+            f"Without a location, and so in no trip: {counted(len(unplaced), 'well')}. "
+            f"A GPX file has no point for {listed(unplaced)}."
+        )
     if approximate := wells["location_source"].astype("str").str.contains("approximate|bottom-hole").sum():
         said.append(
             f"Located approximately or by the bottom hole: {counted(approximate, 'well')}. "
@@ -232,6 +268,11 @@ def about(plan: Plan, source: Mapping[str, object] | None = None) -> dict[str, o
         "source, and is no part of any probability."
     )
     unused, sets = unused_columns(plan), "the tier" if plan.by_priority else "rank and tier"
+    by_visits = {
+        "Visits asked for": settings.visits,
+        "Trips": f"At most {counted(settings.trip_size, 'well')} and no leg over {TRIP_COST_KM:g} km. "
+        "leg_km is the straight line from the stop before.",
+    }
     facts = {
         "Plan": headline(plan),
         "Expected": "\n".join(line.strip() for line in yields(plan)),
@@ -242,9 +283,7 @@ def about(plan: Plan, source: Mapping[str, object] | None = None) -> dict[str, o
         "visited. Upload the file on the Field results page.",
         "Model": ", ".join(plan.wells["model"].dropna().astype("str").unique()),
         **(source or {}),
-        "Visits asked for": settings.visits,
-        "Trips": f"At most {counted(settings.trip_size, 'well')} and no leg over {TRIP_COST_KM:g} km. "
-        "leg_km is the straight line from the stop before.",
+        **(wording.facts(plan) or by_visits),
         "Random audit": f"{100 * settings.audit_share:g}% of visits, seed {settings.seed}",
         "Cap for each licensee": settings.licensee_cap or "none",
         "Wells already tested": "left out" if settings.skip_tested else "may be chosen again",

@@ -69,13 +69,17 @@ def check_output(path: str | Path, rows: int = 0) -> None:
         raise LeakcoreError(reason)
 
 
-def refusal(frame: pd.DataFrame, extension: str) -> str | None:
-    """Why this format cannot hold this table, or None if it can."""
+def refusal(frame: pd.DataFrame, extension: str, layout: Layout = _PLAIN) -> str | None:
+    """Why this format cannot hold this table, or None if it can.
+
+    A list of routes is never held up by a row without a location, which is on no route. The file names it.
+    """
     kind = format_of(extension)
     if kind.is_map:
         if not all(name in frame and frame[name].dtype.kind in "fiu" for name in COORDINATES):
             return f"{kind.label} is a map format, and this table has no coordinates. Use .csv or .xlsx."
-        if not kind.holds_unplaced_rows and (unplaced := frame[list(COORDINATES)].isna().any(axis=1).sum()):
+        unplaced = frame[list(COORDINATES)].isna().any(axis=1).sum()
+        if unplaced and not (kind.holds_unplaced_rows or layout.route):
             return (
                 f"{kind.label} cannot hold a row without a location, and this table has {unplaced:,}. "
                 "Use .kml, .gpkg or .geojson, which keep them."
@@ -135,7 +139,7 @@ def write_table(
     kind = format_of(Path(path).suffix)
     chunks = iter([table] if isinstance(table, pd.DataFrame) else table)
     first = next(chunks) if kind.streams else _concatenate(chunks, kind)
-    if reason := refusal(first, kind.extension):
+    if reason := refusal(first, kind.extension, layout):
         raise LeakcoreError(reason)
     if kind.streams and not isinstance(table, pd.DataFrame):
         progress = silent

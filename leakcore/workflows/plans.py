@@ -3,7 +3,7 @@
 Each edit takes the plan as the editor saw it, and is refused if someone has changed the plan since.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -127,6 +127,7 @@ def _field_history(register: Register) -> FieldHistory:
         conditions.index[conditions["state"] == DUE],
         conditions.index[conditions["last_result"].isin([NO_ACCESS, NOT_FOUND])],
         wells["well_key"][wells["retired"]],
+        plan_records.reserved_sites(register),
         latest,
     )
 
@@ -321,7 +322,8 @@ def add_visit(
     barred = orders[(orders["kind"] == EXCLUDE) & orders["well_key"].isin(keys_in(scores, [well_id]))]
     if len(barred):
         raise LeakcoreError(f"{well_id} is excluded: {barred['reason'].iloc[0]}. Undo that order first.")
-    plan = with_visit(seen.plan, scores, well_id, reason, _field_history(register).latest)
+    begun = seen.plan.wells["trip"][seen.progress().visits["result"].notna()].dropna().tolist()
+    plan = with_visit(seen.plan, scores, well_id, reason, _field_history(register).latest, begun)
     return _relist(workspace, seen, "added a well to a plan", plan)
 
 
@@ -363,13 +365,14 @@ class PlanExport:
 
     table: pd.DataFrame
     about: dict[str, object]
+    plan: Plan
 
     @classmethod
     def of(cls, plan: Proposal | SavedPlan, run: SavedRecord | None = None) -> "PlanExport":
         """A saved plan's also has its name and its progress. Its `run` adds what `save_plan` was not told."""
         source = {**(about(run, run.summary) if run else {}), **plan.source, "Chosen among": plan.scope}
         if isinstance(plan, Proposal):
-            return cls(sheet.crew_table(plan.plan), sheet.about(plan.plan, source))
+            return cls(sheet.crew_table(plan.plan), sheet.about(plan.plan, source), plan.plan)
         progress = plan.progress()
         facts = {
             "Name": plan.name,
@@ -377,21 +380,43 @@ class PlanExport:
             "Status": status_of(plan),
             "Progress": "\n".join(progress.summary()),
         }
-        return cls(sheet.crew_table(plan.plan, progress, plan.id), facts | sheet.about(plan.plan, source))
+        return cls(
+            sheet.crew_table(plan.plan, progress, plan.id), facts | sheet.about(plan.plan, source), plan.plan
+        )
+
+    @property
+    def crews(self) -> list[str]:
+        """Those that have days in the plan. A plan by visits names none."""
+        return (
+            []
+            if self.plan.days is None
+            else self.plan.days.sort_values("base", kind="stable")["crew"].unique().tolist()
+        )
+
+    def for_crew(self, crew: str) -> "PlanExport":
+        """One crew's stops alone."""
+        if crew not in self.crews:
+            raise LeakcoreError(f'This plan has no days for "{crew}".')
+        return replace(self, table=self.table[self.table["crew"] == crew], about={"For": crew} | self.about)
 
     def write(self, path: str | Path) -> None:
         """The extension picks the format. A plan that has been filled in is never overwritten."""
         sheet.check_unfilled(path)
-        write_table(self.table, path, about=self.about, layout=sheet.LAYOUT)
+        write_table(self.table, path, about=self.about, layout=sheet.layout_of(self.plan))
 
 
 def keep_and_write(
-    workspace: Workspace, proposal: Proposal, path: Path, name: str = "", *, issue: bool = False
+    workspace: Workspace,
+    proposal: Proposal,
+    write: Callable[[PlanExport], None],
+    name: str = "",
+    *,
+    issue: bool = False,
 ) -> SavedPlan:
-    """Keep a plan and write its list. If the list cannot be written, no plan is kept."""
+    """Keep a plan and `write` its list. If the list cannot be written, no plan is kept."""
     with workspace.register(proposal.plan.synthetic).transaction():
         saved = keep_plan(workspace, proposal, name, issue=issue)
-        PlanExport.of(saved).write(path)
+        write(PlanExport.of(saved))
     return saved
 
 

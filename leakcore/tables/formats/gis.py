@@ -17,7 +17,19 @@ from leakcore.tables.formats import COORDINATES, NOT_XML, Document
 
 # What a crew should see on tapping a point, as far as the table has it.
 _SUMMARY = (
-    *("location_source", "tier", "status", "hazard", "rank", "trip", "stop", "licence", "licensee"),
+    *(
+        "location_source",
+        "tier",
+        "status",
+        "hazard",
+        "rank",
+        "trip",
+        "day",
+        "stop",
+        "sample_for",
+        "licence",
+        "licensee",
+    ),
     *("chosen_because", "near_water", "reasons", "synthetic"),
 )
 KML_FIELDS = (
@@ -58,7 +70,7 @@ def write_kml(document: Document, path: Path) -> None:
 
     def placemarks(rows: pa.Table) -> pa.Table:
         balloons = [html.escape(text, False).replace("\n", "<br>") for text in _summary(rows).to_pylist()]
-        labels = [_text(rows[document.id_column]), pa.array(balloons, pa.string())]
+        labels = [_names(rows, document), pa.array(balloons, pa.string())]
         return pa.table([*labels, *map(_text, rows)], ["Name", "description", *names])
 
     _write(document, path, "KML", document.layout.title.replace(" ", "_"), placemarks)
@@ -70,15 +82,19 @@ def write_gpx(document: Document, path: Path) -> None:
         # One JSON field: GDAL would rename separate fields, and read an ID such as 1.10 as a number.
         cells = pa.table(list(map(_text, rows)), rows.column_names).to_pandas()
         row = pa.array(cells.to_json(orient="records", lines=True).splitlines()[: len(rows)], pa.string())
-        return pa.table({"Name": _text(rows[document.id_column]), "Desc": _summary(rows), "row": row})
+        return pa.table({"Name": _names(rows, document), "Desc": _summary(rows), "row": row})
 
     def route_points(rows: pa.Table) -> pa.Table:
         names = pa.array([f"{group.capitalize()} {route}" for route in rows[group].to_pylist()])
-        return pa.table(
-            {"Route_fid": rows["route_fid"], "Route_name": names, "Name": _text(rows[document.id_column])}
-        )
+        return pa.table({"Route_fid": rows["route_fid"], "Route_name": names, "Name": _names(rows, document)})
 
-    about = "\n".join(f"{topic}: {text}" for topic, text in document.about.items())
+    placed, facts = document.frame[list(COORDINATES)].notna().all(axis=1), dict(document.about)
+    if not placed.all():
+        facts["Without a location"] = ", ".join(
+            document.frame[document.id_column][~placed].astype("str").fillna("")
+        )
+        document = replace(document, frame=document.frame[placed])
+    about = "\n".join(f"{topic}: {text}" for topic, text in facts.items())
     options = {"METADATA_NAME": document.layout.title, "METADATA_DESCRIPTION": about}
     _write(document, path, "GPX", "waypoints", waypoints, GPX_USE_EXTENSIONS="YES", **options)
     if document.layout.route and document.frame[document.layout.route[0]].notna().any():
@@ -122,6 +138,12 @@ def _write(
             pyogrio.write_arrow(rows, path, layer, driver, geometry, "Point", "EPSG:4326", **options)
     except (pyogrio.errors.DataLayerError, pyogrio.errors.DataSourceError) as error:
         raise OSError(str(error)) from error
+
+
+def _names(rows: pa.Table, document: Document) -> pa.ChunkedArray:
+    """In a list of wells and water sites, a site has no well ID."""
+    columns = [name for name in (document.id_column, "site_id") if name in rows.column_names]
+    return pc.coalesce(*(_text(rows[name]) for name in columns))
 
 
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -11,6 +11,7 @@ from leakcore.campaign.plan import Plan
 from leakcore.campaign.plan_records import Proposal, SavedPlan
 from leakcore.store.saved import SavedRecord
 from leakcore.tables.writing import FORMATS
+from leakcore.ui.campaign.days import crew_downloads
 from leakcore.ui.figures.campaign import plan_layers, visit_marks, yield_curve
 from leakcore.ui.map import point_map
 from leakcore.ui.map.selection import Selection
@@ -41,13 +42,15 @@ def plan_download(shown: Proposal | SavedPlan, run: SavedRecord | None) -> None:
     stem = f"{'synthetic_' if shown.plan.synthetic else ''}field_plan"
     if isinstance(shown, SavedPlan):
         stem += "_" + "".join(letter if letter.isalnum() else "_" for letter in shown.name)
+    if export.crews:
+        crew_downloads(export, stem)
     download_menu(
         export.table,
         stem,
         key="plan.download",
         about=export.about,
-        layout=sheet.LAYOUT,
-        extensions=_EXCEL_FIRST,
+        layout=sheet.layout_of(shown.plan),
+        extensions=[each for each in _EXCEL_FIRST if not (export.crews and each == ".html")],
     )
 
 
@@ -87,10 +90,12 @@ def show_yield(plan: Plan, run: SavedRecord | None, height: int) -> None:
             )
             st.page_link("pages/upload.py", label="Train on wells like these", icon=":material/upload:")
             return
-        for column, (choice, finds) in zip(st.columns(3), outlook.finds.items(), strict=False):
+        for column, (choice, finds) in zip(
+            st.columns(max(len(outlook.finds), 3)), outlook.finds.items(), strict=False
+        ):
             with column, st.container(gap=None):
                 st.metric(choice, f"{finds.expected:,.1f}")
-                st.caption(f"90% interval: {finds.low:,.0f} to {finds.high:,.0f}")
+                st.caption(f"90%: {finds.low:,.0f} to {finds.high:,.0f}")
         basis = "A plan made with a leak rate turns these into finds." if outlook.unit != FINDS else ""
         if plan.meaning == IF_IT_LEAKS and plan.settings.leak_rate:
             basis = f"Leak rate {plan.settings.leak_rate}."
@@ -124,7 +129,10 @@ def show_picked(plan: Plan, progress: PlanProgress | None, picked: Selection) ->
         "Visit": f"{well['visit']}, {rank}",
         "Priority" if plan.by_priority else "Tier": well["priority" if plan.by_priority else "tier"],
         "Progress": progress and progress.visits["result"].fillna(TO_DO)[picked.row],
-        "Trip": None if pd.isna(well["trip"]) else f"{well['trip']}, stop {well['stop']}",
+        "Day": None if plan.days is None else f"{well['day']}, stop {well['stop']}, {well['crew']}",
+        "Trip": None
+        if plan.days is not None or pd.isna(well["trip"])
+        else f"{well['trip']}, stop {well['stop']}",
         **{label: well[name] for name, label in _WORDS.items()},
     }
     if pd.notna(well.get("earlier_date")):
@@ -141,7 +149,7 @@ def show_list(plan: Plan, progress: PlanProgress | None, picked: Selection) -> N
         "visit": "Visit",
         "well_id": "Well",
         **({"progress": "Progress"} if progress else {}),
-        "trip": "Trip",
+        **({"trip": "Trip"} if plan.days is None else {"crew": "Crew", "day": "Day"}),
         "stop": "Stop",
         **({"priority": "Priority"} if plan.by_priority else {"tier": "Tier"}),
         "rank": "Rank",

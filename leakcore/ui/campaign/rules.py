@@ -9,8 +9,10 @@ from leakcore.campaign.orders import EXCLUDE, MUST, orders_in_force
 from leakcore.campaign.plan_records import Proposal
 from leakcore.campaign.records import open_ledger
 from leakcore.campaign.results import measured_leak_rates
-from leakcore.campaign.settings import MAX_AUDIT_SHARE, MAX_TRIP_SIZE, MAX_VISITS, LeakRate, PlanSettings
+from leakcore.campaign.routing.budget import MAX_STOPS
+from leakcore.campaign.settings import MAX_AUDIT_SHARE, MAX_VISITS, LeakRate, PlanSettings
 from leakcore.store.saved import SavedRecord
+from leakcore.ui.campaign.budget import VISITS, budget_controls, budget_values, crew_budget
 from leakcore.ui.water.lists import sites_of
 from leakcore.ui.widgets import text
 from leakcore.ui.widgets.listing import Listing, listing
@@ -44,13 +46,9 @@ class Controls:
 
 
 def plan_controls(run: SavedRecord) -> Controls:
-    """A row of widgets."""
-    for name, start in {"visits": 40, "trip": 8, "km": RADIUS_KM}.items():
-        st.session_state.setdefault(f"plan.{name}", start)
-    visits = st.number_input("Visits", 1, MAX_VISITS, key="plan.visits", width=130, persist_state="session")
-    size = st.number_input(
-        "Wells per trip", 1, MAX_TRIP_SIZE, key="plan.trip", width=130, persist_state="session"
-    )
+    """A row of widgets. A budget that cannot be used is refused once they are all drawn."""
+    st.session_state.setdefault("plan.km", RADIUS_KM)
+    stated = budget_controls()
     with st.popover("Rules", icon=":material/tune:"):
         audit = st.slider(
             "Random audit (% of visits)",
@@ -80,22 +78,36 @@ def plan_controls(run: SavedRecord) -> Controls:
             leak_rate = _leak_rate(open_ledger(workspace(), run.synthetic).first_results)
     with st.popover("Water", icon=":material/water_drop:"):
         water, km, kept = _water(run)
+        to_sample = _sites_to_sample() if water and VISITS not in stated else None
     with st.popover("Add or exclude", icon=":material/edit_location_alt:"):
         _orders(run)
+    spending = stated if VISITS in stated else {"budget": crew_budget(stated, to_sample)}
     settings = PlanSettings(
-        visits,
-        size,
-        audit / 100,
-        cap,
+        **spending,
+        audit_share=audit / 100,
+        licensee_cap=cap,
         skip_tested=not retest,
         water_km=km,
-        water_visits=min(kept, visits),
+        water_visits=min(kept, stated.get(VISITS, kept)),
         leak_rate=leak_rate,
         seed=seed,
         due_retests=due,
         retry_unreached=retry,
     )
     return Controls(settings, water)
+
+
+def _sites_to_sample() -> int | None:
+    return st.number_input(
+        "Water sites to sample",
+        0,
+        MAX_STOPS,
+        None,
+        placeholder="One for every four crew-days",
+        key="plan.water sites",
+        persist_state="session",
+        help="Sites with likely new gas come first, then those with possibly new gas.",
+    )
 
 
 def _leak_rate(results: pd.DataFrame) -> LeakRate | None:
@@ -195,8 +207,7 @@ def load_rules(settings: PlanSettings) -> None:
     """Set the controls to a saved plan's rules."""
     rate = settings.leak_rate
     values = {
-        "visits": settings.visits,
-        "trip": settings.trip_size,
+        **budget_values(settings),
         "audit": round(100 * settings.audit_share),
         "seed": settings.seed,
         "cap": settings.licensee_cap,
@@ -216,7 +227,7 @@ def current_proposal(run: SavedRecord, controls: Controls, among: Filter) -> Pro
     return _proposal(repr((listed.key, version, controls, among)), run, listed, controls, among)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
+@st.cache_resource(max_entries=8, show_spinner="Choosing the visits")
 def _proposal(
     facts: str, _run: SavedRecord, _listed: Listing, _controls: Controls, _among: Filter
 ) -> Proposal:

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pydeck as pdk
 
-from leakcore.campaign.expected_finds import OLDEST_FIRST, PLAN, RANDOM
+from leakcore.campaign.expected_finds import OLDEST_FIRST, PLAN, RANDOM, RANK_FIRST
 from leakcore.campaign.outcomes import TO_DO, PlanProgress
 from leakcore.campaign.plan import Plan
 from leakcore.ui.figures.map_layers import labels_layer, paths_layer, points_layer
@@ -28,7 +28,12 @@ from leakcore.wells.calibration import NOT_SCORED
 from leakcore.wells.reading.fields import NO_LEAK, NON_SERIOUS, SERIOUS
 from leakcore.wells.reading.labels import NO_ACCESS, NOT_FOUND
 
-_CHOICES = {PLAN: (BLUE, "solid"), OLDEST_FIRST: (ORANGE, "dash"), RANDOM: (GREY, "dot")}
+_CHOICES = {
+    PLAN: (BLUE, "solid"),
+    RANK_FIRST: (GREEN, "dashdot"),
+    OLDEST_FIRST: (ORANGE, "dash"),
+    RANDOM: (GREY, "dot"),
+}
 _SAMPLE, _NEAR = Style(BLUE, 4.5), Style(BLUE, 9, hollow=True)
 _PROGRESS = {
     SERIOUS: Style(CRIMSON, 5.5),
@@ -38,6 +43,7 @@ _PROGRESS = {
     NOT_FOUND: Style(GREY, 4.0, hollow=True),
     TO_DO: Style(SKY, 4.0),
 }
+_BASE, _TO_SAMPLE = Style(GREEN, 7), Style(PURPLE, 5.5)
 _VISIT = "planned visit"
 _LABELLED_TRIPS = 60
 _LAYOUT = {
@@ -48,13 +54,13 @@ _LAYOUT = {
 
 def yield_curve(plan: Plan) -> go.Figure:
     """Expected finds against the budget, with the plan's interval as a band."""
-    figure = go.Figure(layout=_LAYOUT | {"hovermode": "x unified"})
+    figure, measure = go.Figure(layout=_LAYOUT | {"hovermode": "x unified"}), plan.outlook.measure
     for choice, line in plan.outlook.curve.groupby("choice", sort=False):
         colour, dash = _CHOICES[choice]
         if choice == PLAN:
-            figure.add_trace(band(line["visits"], line, faded(colour, 0.18)))
+            figure.add_trace(band(line[measure], line, faded(colour, 0.18)))
         figure.add_scatter(
-            x=line["visits"],
+            x=line[measure],
             y=line["expected"],
             name=choice,
             mode="lines" if len(line) > 1 else "markers",
@@ -62,8 +68,8 @@ def yield_curve(plan: Plan) -> go.Figure:
             customdata=line[["low", "high"]],
             hovertemplate="%{y:.1f} (%{customdata[0]:.0f} to %{customdata[1]:.0f})",
         )
-    figure.add_vline(len(plan.wells), line={"color": GREY, "width": 1})
-    figure.update_xaxes(title="Visits", rangemode="tozero")
+    figure.add_vline(plan.outlook.budget, line={"color": GREY, "width": 1})
+    figure.update_xaxes(title=measure.capitalize(), rangemode="tozero")
     return figure.update_yaxes(title=plan.outlook.unit.capitalize(), rangemode="tozero")
 
 
@@ -79,22 +85,38 @@ def visit_marks(plan: Plan, progress: PlanProgress | None) -> tuple[pd.Series, M
 def plan_layers(plan: Plan, dark: bool) -> tuple[list[pdk.Layer], Mapping[str, Style]]:
     """The trips and the anomalous water as map layers, and their legend."""
     stops = plan.wells.dropna(subset="trip").sort_values(["trip", "stop"])
-    places = stops[["longitude", "latitude"]].to_numpy(float)
-    paths = [places[rows] for rows in stops.groupby("trip").indices.values()]
-    starts = stops[stops["stop"] == 1] if len(paths) <= _LABELLED_TRIPS else stops[:0]
-    names = (f"Trip {trip}" for trip in starts["trip"])
+    if plan.days is None:
+        group, routes = "trip", [trip for _, trip in stops.groupby("trip")]
+    else:
+        group, routes = "day", list(plan.paths.values())
+    starts = stops.sort_values([group, "stop"]).drop_duplicates(group)[
+        : 0 if len(routes) > _LABELLED_TRIPS else None
+    ]
+    names = (f"{group.capitalize()} {number}" for number in starts[group])
     layers = [
-        paths_layer("trips", paths, cycle([GREY])),
+        paths_layer(
+            "trips", (route[["longitude", "latitude"]].to_numpy(float) for route in routes), cycle([GREY])
+        ),
         labels_layer("trip names", starts, names, SKY if dark else BLUE, dark),
     ]
-    if plan.water is None or plan.water.empty:
-        return layers, {}
-    tips = "Likely anomalous sample " + plan.water["sample_id"]
-    layers += [
-        points_layer("samples", plan.water, _SAMPLE, tips),
-        points_layer("near water", stops[stops["near_water"].notna()], _NEAR),
-    ]
-    return layers, {"likely anomalous water": _SAMPLE, "well near it": _NEAR}
+    legend = {}
+    if plan.water is not None and len(plan.water):
+        tips = "Likely anomalous sample " + plan.water["sample_id"]
+        layers += [
+            points_layer("samples", plan.water, _SAMPLE, tips),
+            points_layer("near water", stops[stops["near_water"].notna()], _NEAR),
+        ]
+        legend |= {"likely anomalous water": _SAMPLE, "well near it": _NEAR}
+    if plan.sites is not None and len(plan.sites):
+        tips = plan.sites["site_id"] + ": " + plan.sites["sample_for"]
+        layers.append(points_layer("water stops", plan.sites, _TO_SAMPLE, tips))
+        legend["water stop"] = _TO_SAMPLE
+    if budget := plan.settings.budget:
+        layers.append(
+            points_layer("bases", pd.DataFrame(budget.bases, columns=["latitude", "longitude"]), _BASE)
+        )
+        legend["base"] = _BASE
+    return layers, legend
 
 
 def hit_rate_chart(rates: pd.DataFrame) -> go.Figure:

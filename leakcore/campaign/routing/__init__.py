@@ -1,0 +1,1 @@
+"""Plans by crew-days or money, in which choosing the visits and routing them is one problem."""
