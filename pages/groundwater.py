@@ -28,7 +28,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Which water to follow up", synthetic=listed.synthetic)
     layout_control(KIND)
     if listed.noun == "site":
-        thresholds_menu(listed.synthetic)
         add_buttons()
     if st.button("Upload samples", icon=":material/upload:"):
         st.switch_page("pages/upload.py")
@@ -38,6 +37,8 @@ if listed.noun == "site":
 picked = selection(KIND, listed.id)
 with st.container(horizontal=True, vertical_alignment="center"):
     chosen = toolbar(listed)
+    if listed.noun == "site":
+        thresholds_menu(listed.synthetic)
     download_list(listed, chosen)
 keep = passing(listed, chosen)
 with st.container():
