@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.declarations import Declarations
 from leakcore.tables.columns.fields import key, split_header, undecorated
-from leakcore.tables.columns.matching import mapped
+from leakcore.tables.columns.matching import Clue, mapped
 from leakcore.tables.columns.numbers import decimal_mark, parse_numbers, plain_numbers, sampled_sizes
+from leakcore.tables.reading import IGNORE
 from leakcore.tables.text import Text, is_missing, keyword, normalize_unicode, take_by_code, to_mask
 
 COORDINATES = Declarations(Path(__file__).with_suffix(".toml"))
@@ -81,6 +82,13 @@ def locate(
             with cells.asking(east):
                 places.fill(pair.from_geometry() if north == "point" else pair.from_columns())
     return places
+
+
+def place_clues(cells: Cells, *, elsewhere: bool = False) -> list[Clue]:
+    """Signs of the coordinates that a table lacks. A grid is no matter if places come from `elsewhere`."""
+    matched = {match.field for match in cells.matches}
+    grid = () if elsewhere or {"latitude", "longitude"} <= matched else ("easting", "northing")
+    return [] if "point" in matched else COORDINATES.clues(cells, ("latitude", "longitude", *grid))
 
 
 @dataclass(frozen=True)
@@ -162,9 +170,7 @@ class _Pair:
         x[blank] = y[blank] = np.nan
         if blank.all():
             return Places(y, x)
-        projected = 2 * np.count_nonzero(np.maximum(abs(x), abs(y)) > _MOST_DEGREES) > np.count_nonzero(
-            ~blank
-        )
+        projected = 2 * np.sum(np.maximum(abs(x), abs(y)) > _MOST_DEGREES) > np.sum(~blank)
         if crs is not None and _system(self.cells, crs).is_projected != projected:
             crs = None
         if crs is None and (projected or (self.grid and self.cells.options.crs is None)):
@@ -192,6 +198,7 @@ class _Pair:
             if np.mean(_in_north_america(_unpacked(x / count), _unpacked(y / count))[~np.isnan(x)]) > 0.9:
                 told = {self.north: f"latitude:{packing}", self.east: f"longitude:{packing}"}
                 choices = {f"degrees, minutes and seconds as {packing}": told, **choices}
+        choices["go on without them"] = dict.fromkeys((self.east, self.north), IGNORE)
         text = f"{named} in {cells.name} hold no decimal degrees. Which CRS are they projected in?"
         cells.ask(f"{text} Any EPSG code will do.", choices, "easting", code="crs")
 
@@ -207,8 +214,8 @@ class _Pair:
             return {crs: everywhere} if crs else {}
         (texts, codes), words = cells.distinct(header), cells.words(header)
         found = np.array([_datum(words.get(keyword(text), text)) or "" for text in texts.to_pylist()], object)
-        unknown = take_by_code((found == "") & ~is_missing(texts), codes, False)
-        cells.note(unknown, header, "not NAD27, NAD83 or WGS 84, so the place may be some hundred metres out")
+        action = "not NAD27, NAD83 or WGS 84, so the place may be some hundred metres out"
+        cells.note_values((found == "") & ~is_missing(texts), codes, header, action)
         found[found == ""] = default = crs or _DATUMS["84"]
         return {
             datum: take_by_code(found == datum, codes, datum == default)

@@ -242,7 +242,10 @@ class Ambiguous(Unreadable):
         return "\n".join(f"{q.text} The choices are {listed(list(q.choices))}." for q in self.questions)
 
 
-def question(text: Diagnostic, choices: Mapping[str, Mapping[str, str] | ReadOptions]) -> Question:
+Choices = Mapping[str, Mapping[str, str] | ReadOptions]
+
+
+def question(text: Diagnostic, choices: Choices) -> Question:
     """A question whose answers apply to the file that `text` speaks of."""
     answers = {label: to if isinstance(to, ReadOptions) else ReadOptions(to) for label, to in choices.items()}
     role = text.arguments.get("file", "")
@@ -259,6 +262,7 @@ class Reading:
     file's row numbers. `left_out` counts, by reason, those of the `rows_in` that were not used. `layout` is
     the same for all files with these `headers`, and `decimal` is the mark that most numbers use. `plan` reads
     the file the same way again, and `previews` are each file's first rows by role, "" for the main one.
+    `lacking` has the labels, by name, of the fields that the models use and that no column gave.
 
     >>> from leakcore.wells.reading import read_wells
     >>> read_wells(pd.DataFrame({"Well": ["A"], "TD (m)": ["deep"]})).problems.to_numpy().tolist()
@@ -281,6 +285,16 @@ class Reading:
     decimal: str = "."
     plan: ReadPlan = field(default_factory=ReadPlan)
     previews: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    lacking: Mapping[str, str] = field(default_factory=dict)
+
+    def unread(self) -> list[str]:
+        """A line on the columns that nobody has named, if one of them could be a field that is lacking."""
+        unnamed = [c.header for c in self.plan.columns if not c.field and c.header not in self.plan.mapping]
+        if not (unnamed and self.lacking):
+            return []
+        text = f"Not read as any field: {listed(unnamed, 100)}. The file still lacks: "
+        text += f"{', '.join(self.lacking.values())}. One of these columns may hold one of them."
+        return [Diagnostic(text, "column")]
 
     def summary(self) -> list[str]:
         """How the file was read, as lines of plain text."""
@@ -296,6 +310,7 @@ class Reading:
             lines.append(f"Kept as they are: {listed(list(self.own.columns), 100)}.")
         if unused := [column.header for column in self.plan.columns if column.use == "not used"]:
             lines.append(f"Not used: {listed(unused, len(unused))}.")
+        lines += self.unread()
         kinds = self.problems.groupby(["column", "action"], observed=True, sort=False)
         for count, first in zip(kinds.size(), kinds.head(1).to_dict("records"), strict=True):
             where = f' in "{first["column"]}"' if first["column"] else ""

@@ -69,9 +69,7 @@ def _read_flags(cells: Cells, header: str, field: Field) -> np.ndarray:
     words = dict.fromkeys(NO, 0.0) | dict.fromkeys([*YES, field.name], 1.0)
     words |= {word: words[keyword(to)] for word, to in cells.words(header).items() if keyword(to) in words}
     flags = np.array([words.get(keyword(text), np.nan) for text in values.to_pylist()], float)
-    cells.note(
-        take_by_code(np.isnan(flags) & ~is_missing(values), codes, False), header, "not yes or no, left blank"
-    )
+    cells.note_values(np.isnan(flags) & ~is_missing(values), codes, header, "not yes or no, left blank")
     return take_by_code(flags, codes, np.nan)
 
 
@@ -109,48 +107,35 @@ def column_called(table: pd.DataFrame, asked: str) -> str:
     """The column that `asked` spells, with or without its unit."""
     headers = [str(header) for header in table.columns]
     alike = [header for header in headers if split_header(header).key == split_header(asked).key]
-    return (
-        alike[0]
-        if len(alike) == 1 and find_unit(split_header(alike[0]).unit)
-        else header_called(headers, asked)
-    )
+    if len(alike) == 1 and find_unit(split_header(alike[0]).unit):
+        return alike[0]
+    return header_called(headers, asked)
 
 
 def read_own(
     table: pd.DataFrame, header: str, field: Field | None = None, options: ReadOptions | None = None
 ) -> OwnColumn:
     """A column that is no declared field, as the kind that its values show, or as an earlier `field`."""
-    cells = Cells(
-        "the table",
-        "",
-        from_frame("The table", table[[header]].reset_index(drop=True)),
-        options or ReadOptions(),
-    )
+    grid = from_frame("The table", table[[header]].reset_index(drop=True))
+    cells = Cells("the table", "", grid, options or ReadOptions()).blank_gaps()
     name, unit = cells.headers[0], find_unit(split_header(header).unit)
-    cells.blank_gaps()
     if field is None:
         kind = "category" if table[header].dtype == "category" else _kind(cells, name)
         field = Field(header, header, unit.name if unit and kind == "number" else "", kind)
     if field.kind == "category":
         values = read_categories(cells, name, none_is_gap=False)
     else:
-        converts = unit and unit.name in units_for(field.unit)
-        values = read_column(
-            cells, Match(name, field.name, unit.name if unit and converts else field.unit), field
-        )
+        written_in = unit.name if unit and unit.name in units_for(field.unit) else field.unit
+        values = read_column(cells, Match(name, field.name, written_in), field)
     return OwnColumn(values.set_axis(table.index).rename(header), field, cells.problems.frame())
 
 
 def _kind(cells: Cells, header: str) -> Kind:
     column = cells.column(header)
+    if pa.types.is_timestamp(column.type):
+        return "date"
     if column.type != pa.string():
-        return (
-            "date"
-            if pa.types.is_timestamp(column.type)
-            else "flag"
-            if column.type == pa.bool_()
-            else "number"
-        )
+        return "flag" if column.type == pa.bool_() else "number"
     text = column.drop_null()[:: max(1, len(column) // 2_000)]
     values, words = text.filter(~is_missing(text)).to_pylist(), cells.words(header)
     if values and {keyword(words.get(keyword(value), value)) for value in values} <= YES | NO:
@@ -158,8 +143,5 @@ def _kind(cells: Cells, header: str) -> Kind:
     if holds_dates(values):
         return "date"
     numbers = [re.sub(r"(?<=\d) ?([a-zA-Z]+)$", lambda m: "" if find_unit(m[1]) else m[0], v) for v in values]
-    return (
-        "number"
-        if share(numbers, r"(?!0\d)\(?[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?\)?") >= 0.8
-        else "category"
-    )
+    numeric = share(numbers, r"(?!0\d)\(?[-+\u2212]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?\)?")
+    return "number" if numeric >= 0.8 else "category"

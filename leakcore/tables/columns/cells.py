@@ -2,7 +2,7 @@
 
 import difflib
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leakcore.errors import LeakcoreError
-from leakcore.tables.columns.fields import key
+from leakcore.tables.columns.fields import Field, key
 from leakcore.tables.profiles import Profile
 from leakcore.tables.reading import (
     IGNORE,
@@ -21,6 +21,7 @@ from leakcore.tables.reading import (
     OMIT,
     SETTINGS,
     Ambiguous,
+    Choices,
     ColumnPlan,
     Diagnostic,
     Question,
@@ -36,16 +37,10 @@ from leakcore.tables.reading import (
 from leakcore.tables.sources import open_grid
 from leakcore.tables.sources.grid import Grid, Headerless, Known, SourceHints
 from leakcore.tables.sources.table import Table
-from leakcore.tables.text import (
-    YES,
-    formula_errors,
-    keyword,
-    to_mask,
-    to_series,
-)
+from leakcore.tables.text import YES, formula_errors, keyword, to_mask, to_series
 
 _MOST_WORDS = 12
-Choices = Mapping[str, Mapping[str, str] | ReadOptions]
+_SAMPLED_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -94,7 +89,7 @@ class Cells(Table):
                 values, codes = self.distinct(header)
                 marked = [at for at, text in enumerate(values.to_pylist()) if keyword(text) in markers]
                 self._blank(header, np.isin(codes, marked), "said to mean no value, left blank")
-        self.take_sample()
+        self.sample = {header: column[:_SAMPLED_ROWS] for header, column in self._columns.items()}
         return self
 
     def __enter__(self) -> Self:
@@ -234,9 +229,11 @@ class Cells(Table):
         matches: Iterable[Match],
         positions: np.ndarray | None = None,
         own: Sequence[str] | None = None,
+        lacking: Iterable[Field] = (),
     ) -> Reading:
         """The finished reading. `positions` names the row that stands for each row of `data`, and `own` the
-        columns to keep as they are: by default every row, and every column that is no field."""
+        columns to keep as they are: by default every row, and every column that is no field. `lacking` are
+        the fields that a column with an unknown header may yet hold."""
         self.matches = matches = list(matches)
         for cells in (self, *self._seconds.values()):
             cells._hold_to_plan()
@@ -263,6 +260,7 @@ class Cells(Table):
             "," if self.options.decimal == "comma" else [*self.decimal_marks, "."][0],
             self.plan(kept),
             self._previews(),
+            {field.name: field.label for field in lacking},
         )
 
     def _is_our_mark(self, header: str) -> bool:
@@ -277,12 +275,16 @@ def _typed_series(column: pa.ChunkedArray) -> pd.Series:
     return column.to_pandas(types_mapper=nullable.get if column.null_count else None)
 
 
+def headers_called(headers: Sequence[str], asked: str) -> list[str]:
+    """The headers that the user may mean by `asked`."""
+    return [asked] if asked in headers else [header for header in headers if key(header) == key(asked)]
+
+
 def header_called(headers: Sequence[str], asked: str, file: str = "The table") -> str:
     """The one header that `asked` spells."""
-    found = [asked] if asked in headers else [header for header in headers if key(header) == key(asked)]
-    if len(found) != 1:
+    if len(found := headers_called(headers, asked)) != 1:
         near = difflib.get_close_matches(asked, headers, 8, cutoff=0)
-        raise LeakcoreError(f'{file} has no single column "{asked}". The nearest are {listed(near)}.')
+        raise Unreadable(f'{file} has no single column "{asked}". The nearest are {listed(near)}.')
     return found[0]
 
 

@@ -54,10 +54,8 @@ def _dates(cells: Cells, header: str) -> np.ndarray:
         return np.where(unknown, _NO_DATE, dates).astype("datetime64[s]")
     values, codes = cells.distinct(header)
     text = _capitals(values).str.replace(r"^([12]\d{3})[-/]?00[-/]?00$", r"\1", regex=True)
-    serial, milliseconds = (
-        _numbers(text, r"\d{1,5}", r"(?:[.,]\d+)?"),
-        _numbers(text, r"-\d{8,13}|\d{9,13}", r"(?:[.,]0)?"),
-    )
+    serial = _numbers(text, r"\d{1,5}", r"(?:[.,]\d+)?")
+    milliseconds = _numbers(text, r"-\d{8,13}|\d{9,13}", r"(?:[.,]0+)?")
     text, short_year = _with_full_years(cells, header, values, _hyphenated(text.mask(serial >= 0)))
     by_day, by_month = _in_both_orders(text)
     doubtful = (by_day > by_month) | (by_day < by_month)
@@ -91,8 +89,7 @@ def _dates(cells: Cells, header: str) -> np.ndarray:
         (read & no_day, "no day given, so the middle of the month or year was taken"),
         (read & short_year, "a two-digit year, read as 1930 to 2029"),
     ):
-        if where.any():
-            cells.note(take_by_code(where, codes, False), header, action)
+        cells.note_values(where, codes, header, action)
     if (is_serial & read).any():
         cells.notes.append(
             f'The numbers in "{header}" were read as a spreadsheet\'s dates, counted from 1900.'
@@ -108,7 +105,7 @@ def _capitals(values: pa.Array) -> pd.Series:
     return to_series(ungrouped(normalize_unicode(values))).str.upper()
 
 
-def _numbers(text: pd.Series, digits: str, rest: str = "") -> np.ndarray:
+def _numbers(text: pd.Series, digits: str, rest: str) -> np.ndarray:
     """The `digits` of the texts that are a number, and NaN for the others."""
     found = pc.extract_regex(pa.array(text), f"^(?P<digits>{digits}){rest}$")
     return pc.struct_field(found, "digits").cast(pa.float64()).to_numpy(zero_copy_only=False)

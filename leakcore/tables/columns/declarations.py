@@ -16,10 +16,14 @@ from leakcore.tables.columns.fields import Field, spellings
 from leakcore.tables.columns.matching import Clue, holds_dates, propose, share
 
 
+def load_with_shorthand(path: Path) -> dict[str, Any]:
+    text = path.read_text("utf-8")
+    return tomllib.loads(Template(text).safe_substitute(tomllib.loads(text)["shorthand"]))
+
+
 class Declarations:
     def __init__(self, path: Path) -> None:
-        text = path.read_text("utf-8")
-        declared = tomllib.loads(Template(text).safe_substitute(tomllib.loads(text)["shorthand"]))
+        declared = load_with_shorthand(path)
         self.fields = {name: _field(name, **entry) for name, entry in declared["fields"].items()}
         self._clues = [(entry.pop("beside", ""), self._clue(**entry)) for entry in declared["clues"]]
 
@@ -27,9 +31,9 @@ class Declarations:
         test = holds_dates if values == "dates" else lambda texts: share(texts, f"(?i){values}") > 0.8
         return Clue(self.fields[field], values=test, **rest)
 
-    def clues(self, cells: Cells, fields: Collection[str]) -> list[Clue]:
-        """The clues to these fields that count, given the columns matched so far."""
-        present = {"", *(match.field for match in cells.matches)}
+    def clues(self, cells: Cells, fields: Collection[str], *implied: str) -> list[Clue]:
+        """The clues to these fields that count, given those matched so far and any `implied`."""
+        present = {"", *implied, *(match.field for match in cells.matches)}
         return [clue for beside, clue in self._clues if beside in present and clue.field.name in fields]
 
     def propose(self, cells: Cells, *fields: str) -> None:

@@ -17,7 +17,7 @@ _COPY = re.compile(r" #\d+$|(?<=[a-z)])\.\d$")
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _DATUM = re.compile(r"(?i)(nad|wgs)[\s_-]*(?:19)?(27|83|84)")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_SAME_WORD = {"license": "licence"}
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,10 @@ class Header:
 
 def words_of(text: str) -> tuple[str, ...]:
     """The lower-case words of a header, without accents or punctuation."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    words = re.findall(r"[^\W_]+", _HUMP.sub(" ", letters).casefold())
-    return tuple(_SAME_WORD.get(word, word) for word in words)
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    words = _WORD.findall(_HUMP.sub(" ", text).casefold())
+    return tuple("licence" if word == "license" else word for word in words)
 
 
 def key(text: str) -> str:

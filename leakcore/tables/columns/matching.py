@@ -8,10 +8,9 @@ from functools import cache
 
 import pyarrow.compute as pc
 
-from leakcore.errors import LeakcoreError
-from leakcore.tables.columns.cells import Cells, Match, header_called
+from leakcore.tables.columns.cells import Cells, Match, header_called, headers_called
 from leakcore.tables.columns.fields import Field, key, split_header, words_of
-from leakcore.tables.reading import IGNORE, OMIT, listed
+from leakcore.tables.reading import IGNORE, OMIT, Choices, listed
 from leakcore.tables.sources.grid import Known
 from leakcore.tables.text import as_text, is_missing, normalize_unicode
 from leakcore.tables.units import WITH_UNIT, find_unit, looks_like_unit, units_for
@@ -69,24 +68,17 @@ def recogniser(fields: Iterable[Field]) -> Known:
 
 def mapped(cells: Cells, *, profile: bool = True) -> dict[str, tuple[str, str]]:
     """The user's mapping, then the profile's, as (field, unit) under the file's own headers."""
-    targets = {}
-    for asked, target in cells.options.mapping.items():
-        if target != OMIT and (asked in cells.headers or not asked.startswith("@")):
-            try:
-                targets[header_called(cells.headers, asked, cells.name)] = target
-            except LeakcoreError as error:
-                raise cells.refusal(str(error)) from None
+    targets = {
+        header_called(cells.headers, asked, cells.name): target
+        for asked, target in cells.options.mapping.items()
+        if target != OMIT and (asked in cells.headers or not asked.startswith("@"))
+    }
     taken = {key(target.partition(":")[0]) for target in targets.values()} - {IGNORE}
     for asked, target in cells.profile.columns.items() if cells.profile and profile else ():
-        if (headers := headers_called(cells, asked)) and key(target.partition(":")[0]) not in taken:
+        if (headers := headers_called(cells.headers, asked)) and key(target.partition(":")[0]) not in taken:
             targets.setdefault(headers[0], target)
     parts = {header: target.partition(":") for header, target in targets.items()}
     return {header: (name.strip() or IGNORE, unit.strip()) for header, (name, _, unit) in parts.items()}
-
-
-def headers_called(cells: Cells, asked: str) -> list[str]:
-    """The headers that the user may mean by `asked`."""
-    return [asked] if asked in cells.headers else [h for h in cells.headers if key(h) == key(asked)]
 
 
 def match_headers(
@@ -211,19 +203,18 @@ def unit_choices(header: str, field: Field, units: Iterable[str]) -> dict[str, d
 class Clue:
     """Signs that a column is `field`: a pattern in its `header`'s words, and a test of its distinct `values`.
 
-    One that `changes` results is a question, and any other a note. `again`: even if the field has a column.
+    One that `changes` results is a question, and any other a note.
     """
 
     field: Field
     header: str = ""
     values: Callable[[list[str]], bool] | None = None
     changes: bool = True
-    again: bool = False
 
 
 def share(values: Sequence[str], pattern: str) -> float:
     """The share of `values` that match in full."""
-    return sum(re.fullmatch(pattern, value) is not None for value in values) / max(len(values), 1)
+    return sum(map(bool, map(re.compile(pattern).fullmatch, values))) / max(len(values), 1)
 
 
 def holds_dates(values: Sequence[str]) -> bool:
@@ -236,17 +227,25 @@ def propose(cells: Cells, clues: Sequence[Clue], matches: Iterable[Match]) -> No
     named, taken = {*mapped(cells), *(match.header for match in matches)}, {match.field for match in matches}
     for header in [header for header in cells.headers if header not in named]:
         words = " ".join(words_of(header))
-        likely = [c for c in clues if (c.again or c.field.name not in taken) and re.search(c.header, words)]
+        likely = [c for c in clues if c.field.name not in taken and re.search(c.header, words)]
         values = sampled_values(cells, header) if likely else []
         if likely := [clue for clue in likely if values and (clue.values is None or clue.values(values))]:
-            labels = {clue.field.name: clue.field.label for clue in likely}
-            asked = f'"{header}" in {cells.name} holds {listed(values, 3)}'
-            asked += f", and may be the {' or the '.join(labels.values()).lower()}."
+            choices = {clue.field.label: {header: clue.field.name} for clue in likely}
             if changing := [clue.field.name for clue in likely if clue.changes]:
-                choices = {label: {header: name} for name, label in labels.items()}
-                choices["something else"] = {header: IGNORE}
-                cells.ask(f"{asked} What is it?", choices, *changing, code="proposal", header=header)
+                ask_about(cells, header, values, choices, *changing)
             else:
+                text = _proposal(cells, header, values, choices)
                 cells.notes.append(
-                    cells.diagnostic(asked, "column", header=header, field=likely[0].field.name)
+                    cells.diagnostic(text, "column", header=header, field=likely[0].field.name)
                 )
+
+
+def ask_about(cells: Cells, header: str, values: Sequence[str], choices: Choices, *about: str) -> None:
+    """Ask which of the `choices`, if any, a column with these `values` is."""
+    text = f"{_proposal(cells, header, values, choices)} What is it?"
+    cells.ask(text, {**choices, "something else": {header: IGNORE}}, *about, code="proposal", header=header)
+
+
+def _proposal(cells: Cells, header: str, values: Sequence[str], labels: Iterable[str]) -> str:
+    shown, fields = listed(list(dict.fromkeys(values)), 3), " or the ".join(labels).lower()
+    return f'"{header}" in {cells.name} holds {shown}, and may be the {fields}.'

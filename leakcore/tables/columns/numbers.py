@@ -185,11 +185,7 @@ def _written_numbers(cells: Cells, match: Match, field: Field) -> tuple[np.ndarr
         numbers = np.where(above < below, whole + above / below, numbers)
     for name in set(units) - {""}:
         numbers[units == name] = convert(numbers[units == name], name, field.unit)
-    cells.note(
-        take_by_code(np.isnan(numbers) & ~is_missing(values), codes, False),
-        header,
-        "not a number, left blank",
-    )
+    cells.note_values(np.isnan(numbers) & ~is_missing(values), codes, header, "not a number, left blank")
     if named := sorted(set(units) - {""}):
         cells.notes.append(f'Cells of "{header}" that name their unit ({", ".join(named)}) were read in it.')
     return take_by_code(numbers, codes, np.nan), take_by_code(units != "", codes, False)

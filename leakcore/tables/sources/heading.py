@@ -54,11 +54,9 @@ def find_heading(rows: Sequence[Row], hints: SourceHints, skipped: int = 0) -> H
 
     def score(index: int) -> tuple[int, bool, bool]:
         values = _count_numbers(rows[index])
-        known = (
-            sum(map(hints.known, filter(None, rows[index])))
-            if 3 * values < filled[index] or index == first
-            else 0
-        )
+        # A single letter, such as Y or N, is as likely a value as a header.
+        names = [cell for cell in rows[index] if len(cell) > 1]
+        known = sum(map(hints.known, names)) if 3 * values < filled[index] or index == first else 0
         return known if known > values else 0, not values, 4 * filled[index] >= 3 * usual
 
     first = next(index for index in wide if 4 * filled[index] >= 3 * usual)

@@ -11,9 +11,16 @@ import pyarrow.compute as pc
 from leakcore.errors import LeakcoreError
 from leakcore.tables.sources.grid import Grid
 from leakcore.tables.sources.heading import footer_rows, header_rows
-from leakcore.tables.text import as_text, clean_text, decimal_votes, factorize, to_mask, to_series
+from leakcore.tables.text import (
+    as_text,
+    clean_text,
+    decimal_votes,
+    factorize,
+    take_by_code,
+    to_mask,
+    to_series,
+)
 
-_SAMPLED_ROWS = 2_000
 _PREVIEW_ROWS = 8
 
 
@@ -28,6 +35,7 @@ class Table:
         self.left_out: Counter[str] = Counter()
         self._copies: Counter[str] = Counter()
         self.units: dict[str, str] = {}
+        self.sample: dict[str, pa.ChunkedArray] = {}
         self._columns: dict[str, pa.ChunkedArray] = {}
         for place in range(len(grid.columns)):
             column = grid.columns.pop(0)
@@ -86,6 +94,11 @@ class Table:
             shown = as_text(self._columns[header].take(positions)) if header else pa.nulls(len(positions))
             self.problems.add(self.rows[positions], header, shown, action)
 
+    def note_values(self, where: np.ndarray, codes: np.ndarray, header: str, action: str) -> None:
+        """The same, for a mask over the column's `distinct` texts."""
+        if where.any():
+            self.note(take_by_code(where, codes, False), header, action)
+
     def leave_out(self, where: np.ndarray, why: str, header: str = "") -> None:
         """Record and count rows that will not be used."""
         self.note(where, header, f"left out: {why}")
@@ -101,9 +114,6 @@ class Table:
             self._drop_other_rows()
         if not len(self):
             raise LeakcoreError(f"{self.name} has no rows below its header.")
-
-    def take_sample(self) -> None:
-        self.sample = {header: column[:_SAMPLED_ROWS] for header, column in self._columns.items()}
 
     def _unused(self, header: str) -> str:
         name = header

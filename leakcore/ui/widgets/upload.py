@@ -235,7 +235,7 @@ def defaults_form() -> None:
 def reading_expander(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
     """How a file was read, folded away on a page that is about something else."""
     with st.expander(text.plain(f"How {uploaded.reading.name} was read")):
-        text.lines(uploaded.reading.notes)
+        text.lines([*uploaded.reading.notes, *uploaded.reading.unread()])
         show_columns(uploaded.intake, fields, f"{key}.reading")
         if len(uploaded.reading.problems):
             _problems(uploaded.reading, f"{key}.reading")
@@ -246,7 +246,7 @@ def show_reading(uploaded: Uploaded, fields: Sequence[Field], key: str) -> None:
     reading, key = uploaded.reading, f"{key}.reading"
     st.subheader("How the file was read", anchor=False)
     remarks = [f"{count:,} left out: {why}." for why, count in reading.left_out.items()]
-    if remarks := [*remarks, *reading.notes]:
+    if remarks := [*remarks, *reading.notes, *reading.unread()]:
         text.lines(remarks)
     left, right = st.columns([8, 4])
     with left, st.card("Columns and units"):

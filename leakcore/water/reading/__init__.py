@@ -1,10 +1,13 @@
 """A file of water samples, in any layout, as one clean table."""
 
+from collections.abc import Collection
+
+from leakcore.geo.coordinates import COORDINATE_FIELDS
 from leakcore.tables.columns.cells import read_cells
 from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import recogniser
 from leakcore.tables.reading import Reading, ReadOptions, Source, listed
-from leakcore.water.reading.fields import SAMPLE_FIELDS
+from leakcore.water.reading.fields import FIELDS, LABEL, SAMPLE_FIELDS
 from leakcore.water.reading.long import is_long
 from leakcore.water.reading.names import parse_name
 from leakcore.water.reading.profiles import PROFILES
@@ -13,6 +16,7 @@ from leakcore.water.reading.table import read_table
 from leakcore.water.reading.transposed import transposed_to_long
 
 _LAYOUTS = ("wide", "long", "transposed")
+_ALWAYS_NEEDED = FIELDS.keys() - {field.name for field in (*COORDINATE_FIELDS, LABEL)}
 _is_field = recogniser(SAMPLE_FIELDS)
 
 
@@ -24,7 +28,11 @@ def _is_header(text: str) -> bool:
 
 
 def read_samples(
-    source: Source, options: ReadOptions | None = None, *, stations: Source | None = None
+    source: Source,
+    options: ReadOptions | None = None,
+    *,
+    stations: Source | None = None,
+    needs: Collection[str] | None = None,
 ) -> Reading:
     """Read a table with a row for each sample, a row for each result, or a column for each sample.
 
@@ -34,6 +42,8 @@ def read_samples(
         Corrections to how columns and units are read.
     stations : path, Upload or DataFrame, optional
         A table of sites, which gives coordinates to the samples that have none.
+    needs : collection of str, optional
+        Which of `label` and the coordinates are worth a question; by default all. Any other doubt is asked.
 
     Returns
     -------
@@ -52,7 +62,8 @@ def read_samples(
     0         A  17.100         False
     1         B   0.005          True
     """
-    with read_cells(source, options, known=_is_header, profiles=PROFILES) as cells:
+    needs = None if needs is None else {*needs, *_ALWAYS_NEEDED}
+    with read_cells(source, options, known=_is_header, profiles=PROFILES, needs=needs) as cells:
         sites = None if stations is None else read_stations(cells, stations)
         if (layout := cells.options.layout) not in (None, *_LAYOUTS):
             raise cells.refusal(f'The layout of a water file is one of {listed(_LAYOUTS)}, not "{layout}".')

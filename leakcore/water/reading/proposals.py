@@ -1,16 +1,22 @@
 """Signs that a column with an unknown header changes what the results mean. Each sign is a question."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from leakcore.geo.coordinates import COORDINATES
+from leakcore.geo.coordinates import place_clues
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import key
-from leakcore.tables.columns.matching import Clue, holds_dates, mapped, propose, sampled_values, share
-from leakcore.tables.reading import IGNORE, listed
+from leakcore.tables.columns.matching import (
+    Clue,
+    ask_about,
+    holds_dates,
+    mapped,
+    propose,
+    sampled_values,
+    share,
+)
 from leakcore.water.reading.fields import DECLARED, FIELDS, LIMITS, QUALIFIERS, group_numbers
 from leakcore.water.reading.headings import Matrix
 from leakcore.water.reading.names import Name, lists_analytes, parse_name, parse_unit
@@ -23,13 +29,6 @@ Test = Callable[[list[str]], bool]
 
 _ID = r"(?=.{2,30}$)(?=.*[A-Za-z])(?=.*\d)\S+( \S+)?|\d{5,}"
 _WELL = r"(?i)([mpdg]?w|well|site|station|bh|s|usgs)[ _#-]*(\d+[a-z]?|\b[a-z])"
-_COORDINATES = {
-    "latitude": ("longitude", r"-?[1-7]\d[.,]\d+"),
-    "longitude": ("latitude", r"-?([5-9]\d|1[0-7]\d)[.,]\d+"),
-    "easting": ("northing", r"[1-8]\d{5}([.,]\d+)?"),
-    "northing": ("easting", r"[1-8]\d{6}([.,]\d+)?"),
-}
-"""Each coordinate's partner, and how it is written beside that."""
 
 
 def _mostly(test: Callable[[str], object], some: Callable[[str], object]) -> Test:
@@ -72,15 +71,11 @@ def propose_columns(cells: Cells, matches: Mapping[str, Match], fields: Collecti
     tests = {**_TESTS, ("unit", *limits): holds_units}
     if "sample_id" not in matches:
         tests["sample_time",] = lambda values: share(values, r"\d\d?:\d\d(:\d\d)?( ?[AaPp][Mm])?") > 0.8
-    for name, (partner, pattern) in _COORDINATES.items():
-        if partner in matches:
-            tests[name,] = _mostly(re.compile(pattern).fullmatch, bool)
     lacking = {
         next((name for name in names if name not in matches), ""): test for names, test in tests.items()
     }
     clues = [Clue(FIELDS[name], values=test) for name, test in lacking.items() if name in fields]
-    clues += [Clue(FIELDS[name], header=name) for name in ("easting", "northing")]
-    clues += [*DECLARED.clues(cells, fields), *COORDINATES.clues(cells, ("latitude", "longitude"))]
+    clues += [*DECLARED.clues(cells, fields), *place_clues(cells)]
     results = [Match(h, "") for h in cells.headers if "result" not in fields and parse_name(h).is_result]
     propose(cells, clues, [*matches.values(), *results])
 
@@ -88,13 +83,6 @@ def propose_columns(cells: Cells, matches: Mapping[str, Match], fields: Collecti
 def holds_codes(values: list[str]) -> bool:
     """Whether a column holds qualifiers, and is not just some substance or sample that is all "ND"."""
     return holds_qualifiers(values) and not share(values, r"(?i)n\.?d\.?|bdl?|\W*\d.*")
-
-
-def ask_about(cells: Cells, header: str, values: list[str], choices: Mapping[str, Mapping[str, str]]) -> None:
-    """Propose what a column is. `choices` are the answers under their labels."""
-    asked = f'"{header}" in {cells.name} holds {listed(list(dict.fromkeys(values)), 3)}, and may be the '
-    asked += f"{' or the '.join(choices).lower()}. What is it?"
-    cells.ask(asked, {**choices, "something else": {header: IGNORE}}, code="proposal", header=header)
 
 
 def _ask_which(cells: Cells, headers: Mapping[str, str], header: str, fields: Iterable[str]) -> None:
@@ -137,8 +125,8 @@ def propose_by_rows(
     np.maximum.at(visits, sample[slots], np.bincount(slot))
     for header in unknown:
         values = sampled_values(cells, header)
-        if _TESTS[_KINDS](values) or ("sample_date" not in headers and holds_dates(values)):
-            continue  # asked about already
+        if _TESTS[_KINDS](values) or holds_dates(values):
+            continue  # asked about already, if the file lacks it
         is_flag = bool(values) and None not in map(parse_yes_no, values)
         is_limit = lacking.any() and share(values, r"[\d.,]+") > 0.8
         if not (is_flag or is_limit or len(slots) < len(rows)):

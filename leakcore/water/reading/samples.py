@@ -13,8 +13,8 @@ from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import match_headers, recogniser
-from leakcore.tables.reading import IGNORE, Reading, Source, counted, listed
-from leakcore.tables.text import take_by_code
+from leakcore.tables.reading import MISSING, Reading, Source, counted, listed
+from leakcore.tables.text import keyword, take_by_code
 from leakcore.water.analytes import IMPACTED, NATURAL
 from leakcore.water.reading.fields import LABEL, SAMPLE_ID, SITE_ID, group_numbers, per_row, text_column
 from leakcore.water.reading.profiles import WORDS
@@ -54,32 +54,30 @@ def identities(cells: Cells, matches: dict[str, Match]) -> pd.DataFrame:
 
 def _labels(cells: Cells, header: str) -> pd.Series | None:
     def label(text: str) -> str | None:
+        text = words.get(keyword(text), text)
         if key(header).startswith("impact") and parse_yes_no(text) is not None:
             return IMPACTED if parse_yes_no(text) else NATURAL
-        return next((to for to, words in WORDS["labels"].items() if re.fullmatch(words, key(text))), None)
+        return next((to for to, said in WORDS["labels"].items() if re.fullmatch(said, key(text))), None)
 
-    written = text_column(cells, header)
-    labels = [label(text) for text in written.categories]
-    if None not in labels:
-        return pd.Series(per_row(written, lambda text: label(text) or None, object), dtype="str")
-    if not any(labels):
+    written, words = text_column(cells, header), cells.words(header)
+    unknown = [text for text in written.categories if label(text) is None]
+    if unknown and not any(map(label, written.categories)):
         cells.notes.append(
             f'"{header}" does not say "{IMPACTED}" or "{NATURAL}", so it is not read as a label.'
         )
         return None
-    row = per_row(written, lambda text: label(text) is None).argmax()
-    raise cells.refusal(
-        f'"{written[row][:60]}" in row {cells.rows[row]} of "{header}" is not a label. '
-        f'Write "{IMPACTED}" or "{NATURAL}", or leave it blank; or set the column aside.',
-        "column",
-        header=header,
-        field=IGNORE,
+    cells.ask_words(
+        header, unknown, (IMPACTED, NATURAL, MISSING), LABEL.name, otherwise="it is not the label"
     )
+    return pd.Series(per_row(written, lambda text: label(text) or None, object), dtype="str")
 
 
-def times(cells: Cells, headers: Mapping[str, str]) -> pd.Series:
-    """The time of day as HH:MM, from its own column or from the date's. It tells unnamed samples apart."""
-    written = text_column(cells, headers.get("sample_time") or headers.get("sample_date"))
+def times(cells: Cells, headers: Mapping[str, str], rows: np.ndarray) -> pd.Series:
+    """The time of day in `rows` as HH:MM, from its own column or the date's. It tells samples apart."""
+    header = headers.get("sample_time") or headers.get("sample_date")
+    if not (header and len(rows)):
+        return pd.Series(None, rows, "str")
+    written = text_column(cells, header)
     text = pd.Series(written.categories, dtype="str")
     if "sample_time" in headers:
         text = text.str.replace(r"^(\d{1,2})(\d\d)$", r"\1:\2", regex=True)
@@ -87,7 +85,7 @@ def times(cells: Cells, headers: Mapping[str, str]) -> pd.Series:
     hour, half = parts[0].astype(float), parts[2].str.lower()
     hour = hour.where(half.isna(), hour % 12 + 12 * (half == "p"))
     clock = hour.astype("Int64").astype("str").str.zfill(2) + ":" + parts[1]
-    return clock.take(written.codes).reset_index(drop=True)
+    return clock.take(written.codes[rows]).set_axis(rows)
 
 
 def with_ids(samples: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
@@ -107,7 +105,7 @@ def row_samples(
     """The samples of a wide file, one for each of `rows`."""
     samples = identity.take(rows).reset_index(drop=True)
     if samples["sample_id"].isna().any():
-        samples = with_ids(samples, times(cells, headers).take(rows).reset_index(drop=True))
+        samples = with_ids(samples, times(cells, headers, rows).reset_index(drop=True))
     if "sample_id" in headers:
         again = samples.duplicated(["sample_id", "site_id", "sample_date"]).to_numpy()
         cells.note(rows[again], headers["sample_id"], "the same sample as an earlier row; both are kept")
@@ -126,7 +124,7 @@ def group_results(
     ids, sites = _name_codes(identity["sample_id"]), _name_codes(identity["site_id"])
     days = pd.factorize(identity["sample_date"])[0]
     sites, days = _filled_down(sites, ids), _filled_down(days, ids)
-    identity = identity.assign(time=times(cells, headers).take(identity.index).where(ids < 0))
+    identity = identity.assign(time=times(cells, headers, identity.index[ids < 0].to_numpy()))
     keys = [ids, sites, days, pd.factorize(identity["time"])[0]]
     if "site_id" not in headers:
         keys.append(_filled_down(pd.factorize(identity["latitude"] + 1j * identity["longitude"])[0], ids))

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from leakcore.geo.coordinates import COORDINATE_FIELDS
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import key
 from leakcore.tables.columns.matching import mapped, match_headers
 from leakcore.tables.reading import IGNORE, Reading, counted, listed
 from leakcore.tables.text import is_missing
-from leakcore.water.analytes import METHANE_NOTE, MOL_PERCENT, PER_MIL, REPORTED, SUSPECTED_CONTROL
-from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, IDENTITY, group_numbers, per_row
+from leakcore.water.analytes import ANALYTES, METHANE_NOTE, MOL_PERCENT, PER_MIL, REPORTED, SUSPECTED_CONTROL
+from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, FIELDS, IDENTITY, group_numbers, per_row
 from leakcore.water.reading.headings import Matrix
 from leakcore.water.reading.long import exclusions, result_column
 from leakcore.water.reading.names import RDB_COLUMN
@@ -36,6 +37,8 @@ def read_table(cells: Cells, *, long: bool) -> Reading:
     if long and (ids := matches.get("sample_id")) and _numbers_rows(cells, ids.header):
         del matches["sample_id"]
     headers = {field: match.header for field, match in matches.items()}
+    if long and "site_id" not in headers and cells.needs is not None:
+        cells.needs = {*cells.needs, *(field.name for field in COORDINATE_FIELDS)}  # they tell samples apart
     propose_columns(cells, matches, [field.name for field in fields])
     columns = [result_column(cells, headers)] if long else result_columns(cells, headers.values())
     kept, matrix = water_rows(cells, headers)
@@ -73,7 +76,8 @@ def read_table(cells: Cells, *, long: bool) -> Reading:
     for header in {METHANE_NOTE, SUSPECTED_CONTROL} & set(cells.headers):  # one of our own tables
         data[header] = pd.Series(cells.text(header).take(positions), dtype="str").fillna(data[header])
         found.append(Match(header, header))
-    return cells.reading(data, dict.fromkeys([*matches.values(), *found]), positions, own)
+    lacking = [FIELDS[name] for name in ANALYTES if not long and data[name].isna().all()]
+    return cells.reading(data, dict.fromkeys([*matches.values(), *found]), positions, own, lacking)
 
 
 def _numbers_rows(cells: Cells, header: str) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from leakcore.tables.columns.cells import Cells, read_cells
 from leakcore.tables.columns.fields import key
-from leakcore.tables.columns.matching import recogniser
+from leakcore.tables.columns.matching import ask_about, recogniser
 from leakcore.tables.reading import IGNORE, Source, counted, listed
 from leakcore.tables.sources.grid import Grid, text_columns
 from leakcore.water.analytes import is_concentration
@@ -16,7 +16,7 @@ from leakcore.water.reading.fields import ABOUT_RESULT, ABOUT_SAMPLE, FIELDS, ID
 from leakcore.water.reading.headings import lines_around
 from leakcore.water.reading.names import parse_name, parse_unit, parse_with_unit
 from leakcore.water.reading.profiles import PATTERNS
-from leakcore.water.reading.proposals import ask_about, holds_codes
+from leakcore.water.reading.proposals import holds_codes
 from leakcore.water.reading.remarks import Remark, qualifier
 
 _MOST_ROWS = 1_000

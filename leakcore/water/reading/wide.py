@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from leakcore.tables.columns.cells import Cells
 from leakcore.tables.columns.fields import key, words_of
-from leakcore.tables.columns.matching import mapped, sampled_values
+from leakcore.tables.columns.matching import ask_about, mapped, sampled_values, share
 from leakcore.tables.units import OTHER_UNIT
-from leakcore.water.analytes import METHANE_ABOVE, METHANE_NOTE, conversion, is_concentration
+from leakcore.water.analytes import MEASURED, METHANE_ABOVE, METHANE_NOTE, conversion, is_concentration
 from leakcore.water.reading.fields import constant, text_column
 from leakcore.water.reading.headings import (
     AnalyteHeader,
@@ -18,13 +18,15 @@ from leakcore.water.reading.headings import (
 )
 from leakcore.water.reading.names import RDB_COLUMN, Name, parse_name, parse_unit, parse_with_unit
 from leakcore.water.reading.profiles import parameter_names
-from leakcore.water.reading.proposals import ask_about, holds_codes, holds_qualifiers, holds_units
+from leakcore.water.reading.proposals import holds_codes, holds_qualifiers, holds_units
+from leakcore.water.reading.quality_control import says
 from leakcore.water.reading.results import ResultColumn
 
 ROLES = ("qualifier", "unit", "censored", "detected", "reporting_limit")
 """A column that describes results is mapped to one of these, and to an analyte or "all": "qualifier:CH4"."""
 
 _ALL = "all"
+_TELLING_UNITS = ("uS/cm", "deg C", "NTU")
 Headings = dict[str, AnalyteHeader]
 
 
@@ -46,6 +48,7 @@ def result_columns(cells: Cells, matched: Collection[str]) -> list[ResultColumn]
             columns[result].roles.setdefault(heading.name.role, []).append(header)
         if not (described or heading.name.is_result or RDB_COLUMN.fullmatch(header)):
             _propose_role(cells, header, headings, list(columns))
+    _propose_analytes(cells, headings)
     return list(columns.values())
 
 
@@ -141,3 +144,18 @@ def _propose_role(cells: Cells, header: str, headings: Headings, results: list[s
     analytes = filter(None, (headings[owner].name.analyte for owner in owners))
     choices = {f"{role} of {a.label.lower()}": {header: f"{role}:{a.name}"} for a in analytes}
     ask_about(cells, header, values, choices | {f"{role} of every analyte": {header: f"{role}:{_ALL}"}})
+
+
+def _propose_analytes(cells: Cells, headings: Headings) -> None:
+    """Ask about a column of an unknown name whose unit fits only analytes that the file lacks.
+
+    A concentration could be of any substance, so the reading only lists such a column as not read.
+    """
+    given = [heading.name.analyte for heading in headings.values() if heading.name.is_result]
+    lacking = [a for a in MEASURED.values() if a not in given and a.unit in _TELLING_UNITS]
+    for header, heading in headings.items():
+        unit = heading.name.unit or parse_name(cells.units.get(header, "")).unit
+        if unit and not (heading.name.analyte or heading.name.role or says(header, "not_of_the_water")):
+            fitting = [analyte for analyte in lacking if not conversion(analyte, unit).refusal]
+            if fitting and share(values := sampled_values(cells, header), r"\W*\d.*") > 0.5:
+                ask_about(cells, header, values, {a.label: {header: a.name} for a in fitting})

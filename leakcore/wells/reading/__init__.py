@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from leakcore.geo.coordinates import COORDINATES, Places
+from leakcore.geo.coordinates import Places, place_clues
 from leakcore.tables.columns.cells import Cells, Match, read_cells
 from leakcore.tables.columns.fields import key, words_of
 from leakcore.tables.columns.matching import (
@@ -18,6 +18,7 @@ from leakcore.tables.columns.matching import (
     propose,
     recogniser,
     sampled_values,
+    share,
     stated_unit,
 )
 from leakcore.tables.reading import Reading, ReadOptions, Source, counted, listed
@@ -49,6 +50,7 @@ _READ_APART = {"uwi", "label", *(field.name for field in LOCATION_FIELDS)}
 _NAMES = ("well_name", "licence", "licensee")
 _ALSO_OWN = ("uwi", "easting", "northing", "datum", "utm_zone", "land_description", *PARTS)
 _GROUPS = ("well_type", "county", "field", "pool")
+_ABANDONED = r"(?i)(?!.*(unplug|not plug)).*(plug|aband|\babd|\bp ?&? ?a\b|\brec ?(cert|exempt)|reclaim).*"
 _CHEMISTRY = re.compile(
     r"\b(methane|ethane|ch4|sul(f|ph)ate|so4|chloride|cl|sodium|na|calcium|ca|barium|ba|tds|ph|alkalinity|alk"
     r"|analyte|chemical|characteristic|constituent|param\w*|matrix|sample|qualifiers?|units?|detection)\b"
@@ -88,7 +90,7 @@ def read_wells(
     >>> wells[["well_key", "measured_depth_m"]].round(1).to_numpy().tolist()
     [['100061204508W5', 304.8]]
     """
-    known = recogniser(WELL_FIELDS)
+    known = recogniser((*WELL_FIELDS, *TEST_DETAILS))
     with read_cells(
         source, options, known=known, headerless=_id_header, profiles=PROFILES, needs=needs
     ) as cells:
@@ -123,8 +125,9 @@ def read_wells(
         tested = [own_tests(cells, data, outcomes, matches)] if match else []
         if reports is not None:
             tested.append(add_labels(data, cells, reports))
-        cells.notes.insert(0, _overview(data))
-        reading = cells.reading(data, matches.values(), own=own)
+        lacking = [each for each in PROPERTIES if each.name not in data or data[each.name].isna().all()]
+        cells.notes.insert(0, _overview(data, len(PROPERTIES) - len(lacking)))
+        reading = cells.reading(data, matches.values(), own=own, lacking=lacking)
         return with_tests(reading, *tested) if tested else reading
 
 
@@ -179,10 +182,13 @@ def _propose(cells: Cells, ids: Identified | None) -> None:
         {"trajectory", "deviated", "horizontal"},
     ):
         given |= forms if forms & matched - {"deviated", "horizontal"} or len(forms & matched) > 1 else set()
-    wanted = _FIELDS.keys() - given
-    places = () if "point" in matched else ("latitude", "longitude")
-    clues = [*DECLARED.clues(cells, wanted), *COORDINATES.clues(cells, places), *result_clues(cells)]
-    propose(cells, clues, cells.matches)
+    statuses = [
+        sampled_values(cells, match.header) for match in cells.matches if match.field == "licence_status"
+    ]
+    abandoned = any(share(values, _ABANDONED) for values in statuses)
+    clues = DECLARED.clues(cells, _FIELDS.keys() - given, *(["abandonment_type"] if abandoned else []))
+    clues += place_clues(cells, elsewhere=bool(ids and ids.is_uwi.any()))
+    propose(cells, [*clues, *result_clues(cells)], cells.matches)
 
 
 def _own_headers(cells: Cells, matches: dict[str, Match]) -> list[str]:
@@ -226,8 +232,7 @@ def _ask_about_units(cells: Cells, matches: dict[str, Match], ids: Identified, p
     return [match.field for match in doubted]
 
 
-def _overview(data: pd.DataFrame) -> str:
-    properties = sum(field.name in data and bool(data[field.name].notna().any()) for field in PROPERTIES)
+def _overview(data: pd.DataFrame, properties: int) -> str:
     wells = data["well_key"].nunique() if "test_date" in data else len(data)
     rows = f"{len(data):,} rows for " if wells < len(data) else ""
     counts = data["label"].value_counts(sort=False)

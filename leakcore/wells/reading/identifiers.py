@@ -1,5 +1,6 @@
 """Well identifiers: one key for all spellings of a UWI or API number, and the place that a UWI names."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -41,6 +42,8 @@ _API_PATTERNS = (
     rf"(?P<state>\d\d?)(?P<county>\d{{3}})(?P<well>\d{{5}})(?:{_GAP}?\d\d){{0,2}}",
     rf"(?P<county>\d{{3}}){_GAP}(?P<well>\d{{5}})",
 )
+_ANY = re.sub(r"\?P<\w+>", "?:", "^(?:" + "|".join((*_UWI_PATTERNS, *_API_PATTERNS, r"[\d,. ]+")) + ")$")
+"""Tells in one quick pass that no ID is worth taking apart. The last choice is for grouped digits."""
 _PACKED_API, _SORTING_KEY, _GRID = 1, 2, 3
 _LAST_STATE = 61
 _EVEN_COUNTIES = (2_012, 4_030, 5_014, 30_006, 30_028)
@@ -80,14 +83,16 @@ def identify(ids: pd.Series | Text) -> Identified:
     for part in slices(len(text), _CHUNK):
         chunk = text[part].combine_chunks()
         chunk = pc.utf8_upper(pc.utf8_trim_whitespace(normalize_unicode(chunk))).cast(pa.string())
-        found, centres = _uwi_keys(chunk)
-        places.latitude[part], places.longitude[part] = centres.latitude, centres.longitude
-        is_uwi[part] = found.is_valid()
-        if found.null_count > chunk.null_count:
-            numbers = _api_keys(chunk)
-            is_api[part] = np.asarray(numbers.is_valid()) & ~is_uwi[part]
-            found = pc.coalesce(found, numbers, chunk)
-        keys.append(found.cast(pa.large_string()))
+        if any(pc.any(pc.match_substring_regex(some, _ANY)).as_py() for some in (chunk[:100], chunk)):
+            found, centres = _uwi_keys(chunk)
+            places.latitude[part], places.longitude[part] = centres.latitude, centres.longitude
+            is_uwi[part] = found.is_valid()
+            if found.null_count > chunk.null_count:
+                numbers = _api_keys(chunk)
+                is_api[part] = np.asarray(numbers.is_valid()) & ~is_uwi[part]
+                found = pc.coalesce(found, numbers, chunk)
+            chunk = found
+        keys.append(chunk.cast(pa.large_string()))
     spelled = pa.chunked_array(keys, pa.large_string())
     # IDs that are their own keys need not be held twice.
     return Identified(to_series(text if spelled.equals(text) else spelled), places, is_uwi, is_api)

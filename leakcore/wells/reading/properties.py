@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from leakcore.tables.columns import read_categories, read_column
-from leakcore.tables.columns.cells import Cells, Match
+from leakcore.tables.columns.cells import Cells, Match, headers_called
 from leakcore.tables.columns.dates import read_dates
 from leakcore.tables.columns.fields import Field, key
-from leakcore.tables.columns.matching import headers_called
 from leakcore.tables.text import keyword, to_series
 from leakcore.wells.reading.fields import AGES_AT
 
@@ -64,7 +63,7 @@ def abandoned_by_status(cells: Cells, matches: dict[str, Match]) -> dict[str, pd
     rule = cells.profile.extra.get("abandoned") if cells.profile else None
     if not rule or matches.keys() & {"abandonment_date", "months_since_abandonment"}:
         return {}
-    status, dated = (headers_called(cells, rule[part]) for part in ("status", "date"))
+    status, dated = (headers_called(cells.headers, rule[part]) for part in ("status", "date"))
     if not (status and dated):
         return {}
     cells.notes.append(f'Where "{status[0]}" says abandoned, "{dated[0]}" is taken as the abandonment date.')

@@ -81,8 +81,11 @@ def test_alkalinity_and_its_species():
 
 
 def test_a_second_table_gives_no_sample_its_place():
-    with pytest.raises(Ambiguous, match="second table"):
-        read("side_by_side", ReadOptions(crs="EPSG:26911"))
+    options = ReadOptions(crs="EPSG:26911")
+    with pytest.raises(Ambiguous, match="second table") as asked:
+        read("side_by_side", options)
+    samples = read("side_by_side", options.updated(asked.value.choices["leave it out"])).data
+    assert samples["CH4"].tolist() == [15, 0.2, 0.1] and samples["latitude"].isna().all()
 
 
 def test_the_complaints_gases():

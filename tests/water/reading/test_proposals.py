@@ -181,3 +181,35 @@ def test_an_id_of_each_row_is_not_taken_for_the_samples():
     text += "\n1,Farm,510000,Methane,9,mg/L\n2,Farm,510000,Sodium,9,mg/L"
     grid, sample = asked(text)
     assert '"Grid easting"' in grid.text and "Point name" in sample.choices
+
+
+@pytest.mark.parametrize(("unit", "analyte"), [("uS/cm", "SC"), ("deg C", "Temp"), ("NTU", "Turbidity")])
+def test_a_unit_that_fits_one_analyte_proposes_it(unit, analyte):
+    text = f"Sample,Methane (mg/L),Air (deg C),Qx ({unit})\nA,20,25,12"
+    (question,) = asked(text)
+    assert f'"Qx ({unit})"' in question.text
+    assert read_samples(upload(text), next(iter(question.choices.values()))).data[analyte][0] == 12
+
+
+def test_a_concentration_of_unknown_name_is_listed_with_the_analytes_that_are_lacking():
+    (line,) = read_samples(upload("Sample,Methane (mg/L),Qx (mg/L)\nA,20,9")).unread()
+    assert '"Qx (mg/L)"' in line and "Sodium" in line and "Methane" not in line
+
+
+def test_a_second_date_is_no_question():
+    text = "Sample,Date,Run on,Analyte,Result,Unit\nA,2020-05-01,2020-05-03,Methane,2,mg/L"
+    assert read_samples(upload(f"{text}\nA,2020-05-01,2020-05-04,Methane,3,mg/L")).data["CH4"].tolist() == [
+        2.5
+    ]
+
+
+def test_a_job_may_do_without_places_and_labels_but_never_without_qualifiers():
+    text = (
+        "Sample,Easting,Northing,Label,Methane (mg/L)\nA,610000,5840000,natural,2\nB,610000,5840000,impcted,3"
+    )
+    assert len(asked(text)) == 2
+    assert read_samples(upload(text), needs=()).data["CH4"].tolist() == [2, 3]
+    told = ReadOptions(crs="EPSG:26911", values={"impcted": "impacted"})
+    assert read_samples(upload(text), told).data["label"].tolist() == ["natural", "impacted"]
+    with pytest.raises(Ambiguous, match='"Lab Q"'):
+        read_samples(upload("Sample,Analyte,Result,Unit,Lab Q\nA,Methane,20,mg/L,U"), needs=())

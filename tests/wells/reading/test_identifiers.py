@@ -70,3 +70,8 @@ def test_any_uwi_is_the_same_padded_or_not(parcel, event):
 def test_any_text_has_a_key_that_does_not_depend_on_the_rest(ids):
     keys = well_keys(pd.Series(ids, dtype="str")).tolist()
     assert keys == [well_keys(pd.Series([one]))[0] for one in ids]
+
+
+def test_one_uwi_far_down_a_list_of_other_ids_is_found():
+    ids = pd.Series([*(f"W{number}" for number in range(500)), "00/6-12-45-8W5/2"])
+    assert well_keys(ids).tolist() == [*ids[:500], "100061204508W5"]

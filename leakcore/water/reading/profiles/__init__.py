@@ -1,19 +1,17 @@
 """What is kept as data: the published layouts, a TOML file each, and the words of laboratories."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from string import Template
 
 from leakcore.tables.columns.cells import Cells
+from leakcore.tables.columns.declarations import load_with_shorthand
 from leakcore.tables.columns.fields import key
 from leakcore.tables.profiles import load_profiles
 from leakcore.tables.text import keyword
 
 PROFILES = load_profiles(Path(__file__).parent)
-_WORDS = (Path(__file__).parents[1] / "words.toml").read_text("utf-8")
-WORDS = tomllib.loads(Template(_WORDS).safe_substitute(tomllib.loads(_WORDS)["shorthand"]))
+WORDS = load_with_shorthand(Path(__file__).parents[1] / "words.toml")
 PATTERNS = {name: re.compile("|".join(choices)) for name, choices in WORDS["patterns"].items()}
 
 PARAMETERS = {
