@@ -305,7 +305,7 @@ def parse_degrees(text: Text) -> tuple[np.ndarray, np.ndarray]:
 
 def _datum(text: str) -> str | None:
     """The CRS that a header or a cell names, as "LAT27" and "North American Datum of 1983" do."""
-    found = re.search(r"(?<![\d:])(?:19)?(27|83|84)(?!\d)", text)
+    found = re.search(r"(?<![\d:])(?<!^Column )(?:19)?(27|83|84)(?!\d)", text)
     return _DATUMS[found[1]] if found else next((crs for crs in _DATUMS.values() if crs[-4:] in text), None)
 
 

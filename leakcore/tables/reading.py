@@ -289,7 +289,8 @@ class Reading:
 
     def unread(self) -> list[str]:
         """A line on the columns that nobody has named, if one of them could be a field that is lacking."""
-        unnamed = [c.header for c in self.plan.columns if not c.field and c.header not in self.plan.mapping]
+        named = {*self.plan.mapping, "synthetic", "well_key"}
+        unnamed = [c.header for c in self.plan.columns if not c.field and c.header not in named]
         if not (unnamed and self.lacking):
             return []
         text = f"Not read as any field: {listed(unnamed, 100)}. The file still lacks: "

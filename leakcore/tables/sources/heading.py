@@ -83,18 +83,14 @@ def find_heading(rows: Sequence[Row], hints: SourceHints, skipped: int = 0) -> H
         top, headers = at - 1, joined
     elif body < len(rows) and _continues(headers, rows[body], hints.known):
         headers, body = _joined(headers, rows[body], hints.known) or headers, body + 1
-    following = next((index for index in range(body, len(rows)) if filled[index]), None)
-    if following is not None:
+    if (following := next((index for index in range(body, len(rows)) if filled[index]), None)) is not None:
         cells = [cell for cell in rows[following] if cell]
-        if len(cells) > 1 and all(map(_RDB_FORMAT.fullmatch, cells)):
-            return Heading(headers, row, top, following + 1)
         units = ["" if _NO_UNIT.fullmatch(cell) else cell.strip("()[]") for cell in rows[following]]
-        if not any(units):
-            return Heading(headers, row, top, following + 1)
-        if _are_units([unit for unit in units if unit], units[0]):
-            return Heading(
-                headers, row, top, following + 1, units, ["The row below the header gives the units."]
-            )
+        if not any(units) or (len(cells) > 1 and all(map(_RDB_FORMAT.fullmatch, cells))):
+            body = following + 1
+        elif _are_units([unit for unit in units if unit], units[0]):
+            notes = ["The row below the header gives the units."]
+            return Heading(headers, row, top, following + 1, units, notes)
     return Heading(headers, row, top, body)
 
 
@@ -126,9 +122,7 @@ def _unnamed(row: Row, known: int) -> list[str] | None:
     """Blank headers for a row that is mostly numbers, unless they count up as years or positions do."""
     cells = [cell for cell in row if cell]
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
-    counting = len(numbers) == _count_numbers(cells) > 1 and numbers == list(
-        range(numbers[0], numbers[0] + len(numbers))
-    )
+    counting = len(numbers) == _count_numbers(cells) > 1 and set(np.diff(numbers)) == {1}
     counting = counting and (len(numbers) > 3 or numbers[0] == 0 or numbers[0] > 1800)
     return [""] * len(row) if not known and 2 * _count_numbers(cells) >= len(cells) and not counting else None
 

@@ -28,12 +28,7 @@ def _from_arrow(headers: list[str], columns: list[pa.ChunkedArray], crs: str | N
     for column in columns:
         column.validate(full=True)
     count = len(columns[0]) if columns else 0
-    return Grid(
-        headers,
-        [_simplify_type(column) for column in columns],
-        np.arange(1, count + 1, dtype=np.int32),
-        crs=crs,
-    )
+    return Grid(headers, list(map(_simplify_type, columns)), np.arange(1, count + 1, dtype=np.int32), crs=crs)
 
 
 def _simplify_type(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -45,9 +40,7 @@ def _simplify_type(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         # Through text, a 32-bit 139.7 stays 139.7 and does not become 139.699997.
         numbers = column if kind == pa.float64() else column.cast(pa.string()).cast(pa.float64())
-        return (
-            pc.if_else(pc.is_nan(numbers), None, numbers) if pc.any(pc.is_nan(numbers)).as_py() else numbers
-        )
+        return pc.if_else(pc.is_nan(numbers), None, numbers)
     if pa.types.is_timestamp(kind):
         return pc.local_timestamp(column) if kind.tz else column
     if pa.types.is_date(kind):

@@ -70,8 +70,7 @@ def read_samples(
         report = transposed_to_long(source, cells) if layout in (None, "transposed") else None
         if report is None and layout == "transposed":
             raise cells.refusal(f"{cells.name} does not list analytes down one of its first columns.")
-        cells.found["layout"] = layout = layout or (
-            "transposed" if report else "long" if is_long(cells) else "wide"
-        )
+        layout = layout or ("transposed" if report else "long" if is_long(cells) else "wide")
+        cells.found["layout"] = layout
         reading = read_table(report or cells, long=layout != "wide")
         return reading if sites is None else with_stations(reading, cells, sites)

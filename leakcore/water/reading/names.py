@@ -19,6 +19,9 @@ _LONGEST_NAME = 250
 _LONGEST_PHRASE = 6
 BY_VOLUME = {PPM: PPMV, PPB: PPBV}
 
+_SIGNS = str.maketrans(
+    {"\u03bc": "u", "\u03b4": "delta", "\u00b0": " deg ", "%": " percent ", "@": " at ", "\u2030": " permil "}
+)
 _BASIS_INSIDE = re.compile(r"\b([mu]g) (caco3|hco3|co3|so4|s|c) l\b")  # "mg CaCO3/L"
 _CHARGE = re.compile(
     r"(?<![a-z])(?:(ca|mg|ba|mn|na|k) ?(?:2?\+(?:\+|2)?)|(so4|co3|hco3|cl) ?(?:2?-(?:-|2)?))(?![a-z\d])", re.I
@@ -77,20 +80,8 @@ def _words(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text.replace("\u00ba", "\u00b0")).replace("\u2212", "-")
     text = _CHARGE.sub(lambda ion: ion[1] or ion[2], undecorated(text))
     text = re.sub(r"(?<=[a-z\d])(?=[A-Z][^\W\d_A-Z]{2})", " ", text).lower()
-    for sign, word in (
-        ("\u03bc", "u"),
-        ("\u03b4", "delta"),
-        ("\u00b0", " deg "),
-        ("%", " percent "),
-        ("@", " at "),
-    ):
-        text = text.replace(sign, word)
-    text = text.replace("\u2030", " permil ")
-    return (
-        PATTERNS["method_details"]
-        .sub(" ", _BASIS_INSIDE.sub(r"\1 l as \2", " ".join(words_of(text))))
-        .split()
-    )
+    words = " ".join(words_of(text.translate(_SIGNS)))
+    return PATTERNS["method_details"].sub(" ", _BASIS_INSIDE.sub(r"\1 l as \2", words)).split()
 
 
 def _run_together(word: str) -> list[str]:

@@ -70,9 +70,7 @@ def water_rows(cells: Cells, headers: Mapping[str, str]) -> tuple[np.ndarray, pd
 def suspected_controls(cells: Cells, samples: pd.DataFrame) -> pd.Series:
     """Why each sample may be no sample of a well. A name alone is too little to leave it out."""
     ids, sites, why = samples["sample_id"], samples["site_id"], '" is named like a blank, a spike or a limit.'
-    by_id = (
-        _named(pa.array(ids), "like_a_control") & (ids != sites).to_numpy()
-    )  # some IDs are made from the site
+    by_id = _named(pa.array(ids), "like_a_control") & (ids != sites).to_numpy()  # not made from the site
     names = ids[by_id].combine_first(sites[_named(pa.array(sites), "named_blank", "named_limit")])
     reasons = ('"' + names + why).reindex(samples.index)
     if count := reasons.count():

@@ -36,7 +36,7 @@ from leakcore.wells.reading.fields import (
     WELL_FIELDS,
 )
 from leakcore.wells.reading.identifiers import Identified, has_api_numbers, identify, name_wells
-from leakcore.wells.reading.labels import as_labels, read_outcomes, result_clues
+from leakcore.wells.reading.labels import LABEL_TYPE, read_outcomes, result_clues
 from leakcore.wells.reading.locations import OTHER_PLACES, PARTS, locate_wells
 from leakcore.wells.reading.properties import abandoned_by_status, derive, read_property
 from leakcore.wells.reading.reports import add_labels, own_tests, read_tests, tests_of, with_tests
@@ -119,7 +119,7 @@ def read_wells(
             outcomes = read_outcomes(cells, match.header)
             own += [match.header] if outcomes.isna().all() and sampled_values(cells, match.header) else []
         blank = {"spud_date": np.datetime64("NaT", "s"), "measured_depth_m": np.nan}
-        columns = blank | columns | {"label": as_labels(outcomes)}
+        columns = blank | columns | {"label": outcomes.set_categories(LABEL_TYPE.categories)}
         order = dict.fromkeys([*_ALWAYS, "label", *(name for name in _FIELDS if name in columns)])
         data = pd.DataFrame({name: columns[name] for name in order}, copy=False)
         tested = [own_tests(cells, data, outcomes, matches)] if match else []

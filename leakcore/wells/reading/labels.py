@@ -60,8 +60,3 @@ def read_outcomes(cells: Cells, header: str, unused: np.ndarray | None = None) -
         cells.ask_words(header, asked, OUTCOMES, LABEL.name, otherwise="it is not the test result")
         positions = np.full(len(cells), -1)
     return outcomes.take(positions, allow_fill=True)
-
-
-def as_labels(outcomes: pd.Categorical) -> pd.Categorical:
-    """The outcomes that are `LABELS`; the others are blank."""
-    return outcomes.set_categories(LABEL_TYPE.categories)

@@ -315,11 +315,11 @@ _CELLS = [
 
 
 @pytest.mark.slow
-@settings(max_examples=200)
+@pytest.mark.parametrize("first", [[], ["Sample", "Analyte", "Result"]], ids=["wide", "long"])
+@settings(max_examples=100)
 @given(st.data())
-def test_any_table_is_read_or_refused_by_name(data):
-    headers = data.draw(st.lists(st.sampled_from(_HEADERS), min_size=1, max_size=7))
-    headers = data.draw(st.sampled_from([[], ["Sample", "Analyte", "Result"]])) + headers
+def test_any_table_is_read_or_refused_by_name(first, data):
+    headers = first + data.draw(st.lists(st.sampled_from(_HEADERS), min_size=1, max_size=7))
     row = st.tuples(*(st.just("Iron") if h == "Analyte" else st.sampled_from(_CELLS) for h in headers))
     lines = map(",".join, [headers, *data.draw(st.lists(row, min_size=1, max_size=5))])
     try:

@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from leakcore.tables.reading import Upload
+from leakcore.tables.reading import ReadOptions, Upload
 from leakcore.wells.reading import read_wells
 
 PLACE = pytest.approx([52.8631, -115.0309], abs=1e-3)
@@ -51,3 +52,8 @@ def test_a_town_or_a_township_is_only_the_users_own_column():
     reading = read("ID,Location,Township\nA,Drayton Valley,Amwell\n")
     assert list(reading.matches["field"]) == ["well_id"] and reading.problems.empty
     assert list(reading.own) == ["Location", "Township"]
+
+
+def test_the_number_of_an_unnamed_column_is_no_datum():
+    table = pd.DataFrame({"Well": ["A"], "Column 27": [31.9], "Longitude": [-102.1]})
+    assert read_wells(table, ReadOptions({"Column 27": "latitude"})).data["latitude"][0] == 31.9
