@@ -294,7 +294,7 @@ class Reading:
         if not (unnamed and self.lacking):
             return []
         text = f"Not read as any field: {listed(unnamed, 100)}. The file still lacks: "
-        text += f"{', '.join(self.lacking.values())}. One of these columns may hold one of them."
+        text += f"{', '.join(self.lacking.values())}. A column may hold one under another name."
         return [Diagnostic(text, "column")]
 
     def summary(self) -> list[str]:

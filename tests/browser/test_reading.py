@@ -38,6 +38,10 @@ def test_the_questions_of_two_files_are_answered_together(page, dashboard, tmp_p
     expect(page.get_by_text("1 serious, 1 no leak")).to_be_visible()
     expect(page.get_by_text(re.compile(r"measured_depth_m:\W?ft"))).to_be_visible()
 
+    expect(
+        page.get_by_text(re.compile('Not read as any field: "Crew".*Surface casing depth'))
+    ).to_be_visible()
+
     choose(page, "Column", "TD (fathoms)")
     press(page, "Correct")
     expect(page.get_by_text(re.compile(r"measured_depth_m:\W?ft"))).to_be_visible()

@@ -171,7 +171,7 @@ def _day_first(cells: Cells, header: str, text: pd.Series, example: str) -> bool
             return elsewhere.pop()
     why = "has dates in both orders" if proven else "does not show which comes first"
     question = f'Is {example} in "{header}" day first or month first? {cells.name} {why}.'
-    raise cells.question(question, _choices(_DAY_FIRST, _MONTH_FIRST))
+    raise cells.question(question, _choices(_DAY_FIRST, _MONTH_FIRST), header=header)
 
 
 def _year_first(cells: Cells, header: str, parts: np.ndarray, example: str) -> bool:
@@ -185,7 +185,7 @@ def _year_first(cells: Cells, header: str, parts: np.ndarray, example: str) -> b
         return stated == _YEAR_FIRST
     orders = (_DAY_FIRST, _YEAR_FIRST) if (first > 12).any() else _ORDERS
     question = f'Which part of {example} in "{header}" comes first? {cells.name} does not show it.'
-    raise cells.question(question, _choices(*orders))
+    raise cells.question(question, _choices(*orders), header=header)
 
 
 def _stated_order(cells: Cells, header: str) -> str | None:

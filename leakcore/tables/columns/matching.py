@@ -190,8 +190,13 @@ def _match(cells: Cells, header: str, field: Field, told: str) -> Match:
         return Match(header, field.name, field.unit if named else default, assumed=not named)
     text = f'"{header}" in {cells.name} looks like the {field.label.lower()}, but "{stated}" '
     text += "is not a unit of it. Which unit is it in?"
-    cells.ask(text, unit_choices(header, field, units), field.name, header=header)
+    cells.ask(text, unit_choices(header, field, likely_units(field)), field.name, header=header)
     return Match(header, field.name)
+
+
+def likely_units(field: Field) -> list[str]:
+    """Those to offer: nobody gives a depth in millimetres."""
+    return [unit for unit in units_for(field.unit) if field.unit != "m" or unit not in ("mm", "cm", "in")]
 
 
 def unit_choices(header: str, field: Field, units: Iterable[str]) -> dict[str, dict[str, str]]:

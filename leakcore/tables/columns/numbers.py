@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from leakcore.parallel import slices
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import Field
-from leakcore.tables.columns.matching import mapped, unit_choices
+from leakcore.tables.columns.matching import likely_units, mapped, unit_choices
 from leakcore.tables.text import (
     OTHER_MARK,
     Text,
@@ -36,7 +36,6 @@ _NO_VALUE = (-999, -999.25, -999.99, -9999, -99999)
 _CHECKED_FOR_UNIT = 20_000
 _LEAST_LIKELY = 40
 """A depth of 1,234 is not 1.234 m, nor is one of 12,500 (in feet, unsaid) 12.5 m."""
-_NOT_FOR_DEPTHS = ("mm", "cm", "in")
 
 
 def plain_numbers(column: Text) -> np.ndarray | None:
@@ -120,6 +119,7 @@ def decimal_mark(
         f'"{header}" in {cells.name} has numbers such as {example[0]}, and the file does not show whether '
         "its decimal mark is a point or a comma. What is that number?",
         {label: {"@decimal": word} for label, word in meanings.items()},
+        header=header,
     )
 
 
@@ -208,8 +208,7 @@ def _check_unit(cells: Cells, match: Match, field: Field, numbers: np.ndarray) -
     impossible, unusual = misfit(match.unit)
     if not ((unusual or impossible > 0.05) if match.assumed else impossible > 0.5):
         return
-    passed_over = (match.unit, *(_NOT_FOR_DEPTHS if field.unit == "m" else ()))
-    fits = {unit: misfit(unit) for unit in units_for(field.unit) if unit not in passed_over}
+    fits = {unit: misfit(unit) for unit in likely_units(field) if unit != match.unit}
     better = [unit for unit, (share, odd) in fits.items() if not odd and (unusual or share < impossible / 2)]
     if better:
         raise cells.question(
@@ -217,4 +216,5 @@ def _check_unit(cells: Cells, match: Match, field: Field, numbers: np.ndarray) -
             f"value of {sample.max():,.6g}, which is unlikely for {field.label.lower()} in {match.unit}. "
             "Which unit is it in?",
             unit_choices(match.header, field, [*better, match.unit]),
+            header=match.header,
         )

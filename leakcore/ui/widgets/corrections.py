@@ -55,7 +55,7 @@ def show_columns(intake: Intake, fields: Sequence[Field], key: str) -> None:
     plan = intake.plan.files.get(role, ReadPlan()) if role else intake.plan
     if (preview := intake.previews.get(role)) is not None:
         became, rows = st.tabs(["Columns", "First rows"])
-        table = _columns(intake, plan, preview, fields)
+        table = _columns(intake, plan, preview, fields, role)
         became.dataframe(table, hide_index=True, row_height=28, placeholder="", key=f"{key}.columns")
         rows.dataframe(preview, hide_index=True, row_height=28, placeholder="", key=f"{key}.rows")
         _correct_column(intake, plan, fields, role, key)
@@ -75,10 +75,13 @@ def show_columns(intake: Intake, fields: Sequence[Field], key: str) -> None:
         )
 
 
-def _columns(intake: Intake, plan: ReadPlan, preview: pd.DataFrame, fields: Sequence[Field]) -> pd.DataFrame:
+def _columns(
+    intake: Intake, plan: ReadPlan, preview: pd.DataFrame, fields: Sequence[Field], role: str
+) -> pd.DataFrame:
     """A row for each column. Those in doubt come first, and then those whose unit was assumed."""
     labels, outcome = {field.name: field.label for field in fields}, intake.outcome()
-    doubted = {question.text.arguments.get("header") for question in getattr(outcome, "questions", ())}
+    asked = [question.text.arguments for question in getattr(outcome, "questions", ())]
+    doubted = {about.get("header") for about in asked if about.get("file", "") == role}
     assumed = set(outcome.matches.query("assumed")["header"]) if isinstance(outcome, Reading) else set()
     unused = {"carried": _OTHER_USES[IGNORE], "not used": _OTHER_USES[OMIT]}
     rows = []
@@ -152,23 +155,28 @@ def _settings(intake: Intake, plan: ReadPlan, role: str, key: str) -> None:
             intake.state(name, st.session_state[box], role)
 
     for place, name in enumerate(WORDING):
-        if place % 2 == 0:
-            pair = st.columns(2)
+        if place % 3 == 0:
+            row = st.columns(3)
         stated, found = (_worded(getattr(each, name)) for each in (options, plan))
         box = f"{key}.{name}.{stated}"
         choices = dict.fromkeys(filter(None, (stated, *SETTINGS[name], *_SUGGESTED.get(name, ()))))
-        with pair[place % 2]:
+        with row[place % 3]:
             st.selectbox(
                 WORDING[name],
                 list(choices),
                 0 if stated else None,
+                choice_label,
                 key=box,
                 placeholder=f"Found: {found}" if found else "Not stated",
                 accept_new_options=not SETTINGS[name],
                 on_change=state,
                 args=(name, box),
-                width=220,
+                width=190,
             )
+
+
+def choice_label(choice: str) -> str:
+    return {"": "No default", "us": "US (ft, in, bbl)"}.get(choice, choice)
 
 
 def _worded(value: object) -> str:

@@ -18,7 +18,7 @@ from leakcore.tables.reading import SETTINGS, Ambiguous, Question, Reading, Uplo
 from leakcore.ui.figures.style import BLUE
 from leakcore.ui.widgets import jobs, text
 from leakcore.ui.widgets.charts import chart
-from leakcore.ui.widgets.corrections import WORDING, show_columns
+from leakcore.ui.widgets.corrections import WORDING, choice_label, show_columns
 from leakcore.ui.widgets.session import open_run, workspace
 from leakcore.ui.widgets.tables import download_menu
 from leakcore.workflows.intake import Intake, defaults, set_defaults
@@ -174,6 +174,8 @@ def _at_a_glance(reading: Reading, noun: str, recalled: bool) -> None:
         badges.append(f":orange-badge[{counted(assumed, 'unit')} assumed]")
     if len(reading.problems):
         badges.append(f":orange-badge[{counted(len(reading.problems), 'problem')}]")
+    if reading.unread():
+        badges.append(":gray-badge[Some columns were not read]")
     if recalled:
         badges.append(":blue-badge[Your corrections for an earlier file with these headers apply]")
     st.markdown(f"{' '.join(badges)} :small[:gray[See how the file was read below.]]")
@@ -220,12 +222,12 @@ def defaults_form() -> None:
     """Let the user say how the workspace's files are read where they do not say so themselves."""
     now, chosen = defaults(workspace()), {}
     with st.card("Reading files"), st.form("reading.defaults", border=False):
-        st.caption("These apply to later files that do not say otherwise, and are not in a known layout.")
+        st.caption("These apply to later files, unless the file or its known layout says otherwise.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for name in ("units", "longitudes", "datum"):
                 choices = ["", *SETTINGS[name]]
                 at = choices.index(now.get(name, ""))
-                chosen[name] = st.selectbox(WORDING[name], choices, at, lambda choice: choice or "No default")
+                chosen[name] = st.selectbox(WORDING[name], choices, at, choice_label)
             saved = st.form_submit_button("Save defaults")
         if saved:
             set_defaults(workspace(), **chosen)

@@ -142,7 +142,9 @@ def ask_unit(cells: Cells, heading: AnalyteHeader, reason: str, units: Sequence[
     assert analyte
     choices = {unit: {heading.key: f"{analyte.name}:{unit}"} for unit in units}
     choices[f"it is not {analyte.label.lower()}"] = {heading.key: IGNORE}
-    cells.ask(f'"{heading.key.removeprefix("@")}" {reason}. Which unit is it in?', choices)
+    cells.ask(
+        f'"{heading.key.removeprefix("@")}" {reason}. Which unit is it in?', choices, header=heading.key
+    )
 
 
 def lines_around(cells: Cells) -> list[str]:

@@ -39,7 +39,8 @@ def read_table(cells: Cells, *, long: bool) -> Reading:
     headers = {field: match.header for field, match in matches.items()}
     if long and "site_id" not in headers and cells.needs is not None:
         cells.needs = {*cells.needs, *(field.name for field in COORDINATE_FIELDS)}  # they tell samples apart
-    propose_columns(cells, matches, [field.name for field in fields])
+    if METHANE_NOTE not in cells.headers:  # In a table of ours, the other columns were asked about before.
+        propose_columns(cells, matches, [field.name for field in fields])
     columns = [result_column(cells, headers)] if long else result_columns(cells, headers.values())
     kept, matrix = water_rows(cells, headers)
     about = identities(cells, matches)

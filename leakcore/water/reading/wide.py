@@ -48,7 +48,8 @@ def result_columns(cells: Cells, matched: Collection[str]) -> list[ResultColumn]
             columns[result].roles.setdefault(heading.name.role, []).append(header)
         if not (described or heading.name.is_result or RDB_COLUMN.fullmatch(header)):
             _propose_role(cells, header, headings, list(columns))
-    _propose_analytes(cells, headings)
+    if METHANE_NOTE not in cells.headers:
+        _propose_analytes(cells, headings)
     return list(columns.values())
 
 

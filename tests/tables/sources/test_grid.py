@@ -32,6 +32,6 @@ def test_files_past_the_real_limits_are_refused_in_little_memory(tmp_path):
     *messages, kibibytes = subprocess.check_output(
         [sys.executable, "-c", READ, *names], cwd=tmp_path, text=True
     ).splitlines()
-    causes = ["4 GB", "10,000,000 rows", "5,000 columns", "400,000,000 cells", "first line"]
+    causes = ["4 GB", "10,000,000 rows", "5,000 columns", "400,000,000 cells", "1,048,576 characters"]
     assert [cause in message for cause, message in zip(causes, messages, strict=True)] == [True] * 5
     assert int(kibibytes) < 400_000

@@ -133,7 +133,7 @@ def test_labels():
     data = read("Label,Na", "Impacted,1", "NATURAL,1", "non-impacted,1", "unlabelled,1", ",1").data
     assert data["label"].fillna("").tolist() == ["impacted", "natural", "natural", "", ""]
     assert read("Impacted,Na", "yes,1", "no,1").data["label"].tolist() == ["impacted", "natural"]
-    with pytest.raises(LeakcoreError, match='"impcated" in row 3'):
+    with pytest.raises(LeakcoreError, match=r'"impcated".* in row 3'):
         read("Label,Na", "impacted,1", "impcated,1")
 
 
