@@ -79,7 +79,8 @@ def _pick() -> None:
 
 
 st.dataframe(
-    table[list(_COLUMNS)],
+    # The grid would cut the decimals off, not round them.
+    table[list(_COLUMNS)].round(3),
     column_config=_COLUMNS,
     hide_index=True,
     height=310 if len(table) > 8 else "auto",

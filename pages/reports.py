@@ -5,6 +5,7 @@ from datetime import date
 import streamlit as st
 
 from leakcore.campaign.plan_records import plans
+from leakcore.ui.map import viewport
 from leakcore.ui.register.contents import chosen_register, register_switch
 from leakcore.ui.reports.briefing import briefing_report
 from leakcore.ui.reports.dossier import dossier_report
@@ -58,4 +59,4 @@ with choices:
         st.page_link("pages/licensees.py", label="Licensees", icon=":material/business:")
         st.page_link("pages/site.py", label="A water site", icon=":material/water_drop:")
 with preview:
-    st.iframe(page, alt="The briefing")
+    st.iframe(page, height=viewport.fitted_height(600), alt="The briefing")

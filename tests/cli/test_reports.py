@@ -7,7 +7,7 @@ from leakcore.campaign import PlanSettings
 from leakcore.campaign.sheet import about
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
-from leakcore.tables.reading import Upload
+from leakcore.tables.reading import ReadOptions, Upload
 from leakcore.wells.runs import score_and_save
 from leakcore.workflows.plans import keep_plan, propose
 from leakcore.workflows.priority import remember_recipe
@@ -173,6 +173,24 @@ def test_a_register_of_water_alone_or_of_a_bare_well_has_its_reports(empty, writ
     assert "immediate action at 1 site" in written(empty, "report", "briefing").text
     score_and_save(empty, Inputs(Upload("a.csv", b"well_id,well_name\nA,First\n")))
     assert written(empty, "report", "well", "A").facts["Tier"][0] == "Not scored"
+
+
+def test_colorado_s_operators_against_a_plain_count_of_the_file(reference, empty, written):
+    path = reference / "wells" / "colorado_integrity_tests.csv"
+    add_wells(
+        empty,
+        path,
+        ReadOptions({"Form.Status": "label"}, values={"APPROVED": "no leak", "FAILED": "serious"}),
+    )
+    table = written(empty, "report", "licensees", ".csv").set_index("licensee")
+    assert (table["wells"].sum(), table["serious_wells"].sum()) == (2_211, 87)
+    raw = pd.read_csv(path)
+    raw = raw.assign(failed=raw["Form.Status"].str.strip() == "FAILED")
+    sold = raw["Operator"][raw.groupby("API_Number")["Operator"].transform("nunique") > 1]
+    wells = raw[~raw["Operator"].isin(sold)].groupby(["Operator", "API_Number"])["failed"].any()
+    rates = wells.groupby("Operator").mean()
+    assert len(rates) > 50
+    assert table["serious_rate"][rates.index].tolist() == pytest.approx(rates.tolist(), abs=1e-4)
 
 
 @pytest.mark.parametrize(

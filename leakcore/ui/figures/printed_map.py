@@ -24,7 +24,7 @@ _LETTER_PX, _LINE_PX = 6.2, 16
 _TOWN_CLEARANCE_PX = 14
 _LONGEST_INSIDE = 3
 _MARGINS_PX = 56
-_CLOSEST, _COUNTIES_BELOW = 5e-5, 0.02
+_CLOSEST, _OUTLINES_ABOVE, _COUNTIES_BELOW = 5e-5, 0.001, 0.02
 """Degrees a pixel."""
 Box = tuple[float, float, float, float]
 
@@ -149,7 +149,11 @@ def _counties() -> np.ndarray:
 
 
 def _ground(frame: _Frame) -> Iterator[str]:
-    yield f'<rect width="{frame.width}" height="{frame.height}" fill="{_WATER}"/>'
+    """Close up, the outlines are too coarse to say on which side of a shore or a border a well lies."""
+    is_close = frame.scale < _OUTLINES_ABOVE
+    yield f'<rect width="{frame.width}" height="{frame.height}" fill="{_LAND if is_close else _WATER}"/>'
+    if is_close:
+        return
     yield _path(frame.cut(_outline("land")), f'fill="{_LAND}"')
     yield _path(frame.cut(_outline("lakes")), f'fill="{_WATER}"')
     yield _path(frame.cut(_outline("rivers")), 'fill="none" stroke="#a9cdea"')

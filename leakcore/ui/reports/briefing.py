@@ -9,7 +9,7 @@ from leakcore.campaign.outcomes import PlanProgress
 from leakcore.campaign.plan import Plan
 from leakcore.campaign.plan_records import SavedPlan
 from leakcore.tables.reading import counted
-from leakcore.ui.figures.printed_map import Marks, Route, printed_map
+from leakcore.ui.figures.printed_map import Marks, Route
 from leakcore.ui.figures.style import BLUE, PURPLE, Style
 from leakcore.ui.reports import Block, Fact, Facts, Note, Section, Table, without_blank_columns
 from leakcore.ui.reports import programme as shared
@@ -77,8 +77,7 @@ def _map(briefing: Briefing) -> list[Block]:
             marks.append(
                 Marks(f"Water: {finding} ({len(those):,})", those, Style(PURPLE, 3, hollow), square=True)
             )
-    reading = f"Each well as the register has it today.{shared.unmapped(wells)}"
-    return shared.map_blocks(printed_map(marks, routes, width=920, height=490), reading)
+    return shared.wells_map(wells, marks, routes, 460)
 
 
 def _plan(saved: SavedPlan | None) -> list[Block]:
@@ -182,7 +181,7 @@ def _water(briefing: Briefing) -> list[Block]:
 
 def _changes(briefing: Briefing) -> Table:
     then, now = briefing.then, briefing.now
-    changes = {"Wells, by when they were imported": (then.wells, now.wells)}
+    changes: shared.Changes = {"Wells, by when they were imported": (then.wells, now.wells)}
     changes |= shared.leak_changes(then.leaks, now.leaks)
     if now.water.samples:
         changes["Water samples"] = then.water.samples, now.water.samples

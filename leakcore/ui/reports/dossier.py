@@ -143,7 +143,11 @@ def _explained(row: pd.Series, explanation: Explanation) -> list[Block]:
     histogram.update_layout(height=200, margin={"l": 60, "b": 50})
     blocks: list[Block] = [
         Chart("Realizations", histogram, spread_reading(row, explanation)),
-        Chart("Why this score", contribution_bars(bars), contribution_reading(row, explanation)),
+        Chart(
+            "Why this score",
+            contribution_bars(bars).update_layout(margin_b=50),
+            contribution_reading(row, explanation),
+        ),
     ]
     if len(gaps := explanation.record[explanation.record["imputed"]]):
         share = gaps["property"].map(explanation.narrowing).astype(float)

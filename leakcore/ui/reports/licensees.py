@@ -7,7 +7,6 @@ import pandas as pd
 from leakcore.campaign.licensees import METHOD
 from leakcore.metrics import percent
 from leakcore.tables.reading import counted
-from leakcore.ui.figures.printed_map import printed_map
 from leakcore.ui.reports import Block, Fact, Facts, Note, Section, Table, without_blank_columns
 from leakcore.ui.reports import programme as shared
 from leakcore.ui.reports.page import render_report
@@ -46,7 +45,7 @@ def standing_out(table: pd.DataFrame) -> str:
     if not table["rank"].count():
         return "No licensee has a tested well, so none has a rank."
     if high:
-        return f"Clearly above the average rate: the first {high:,} of {ranked}."
+        return f"Clearly above the average rate: {high:,} of {ranked}."
     return f"No rate is clearly above the average among {ranked}, so the order may be chance."
 
 
@@ -95,8 +94,7 @@ def licensee_report(licensee: Licensee, since: date | None = None) -> str:
         )
     summary: list[Block] = [licensee_facts(licensee), Note(said)]
     summary += [Note(caution, "warning") for caution in licensee.cautions]
-    drawn = printed_map(shared.state_marks(wells), width=920, height=400)
-    sections = [Section("Summary", [*summary, *shared.map_blocks(drawn, shared.unmapped(wells))])]
+    sections = [Section("Summary", [*summary, *shared.wells_map(wells, shared.state_marks(wells), [], 400)])]
     if since:
         check_since(since)
         changes = shared.changes_table(since, shared.leak_changes(licensee.tally(since), now))

@@ -5,9 +5,10 @@ from datetime import date
 
 import pandas as pd
 
+from leakcore.geo.grid import Area
 from leakcore.tables.reading import counted
 from leakcore.ui.figures.basemap import CREDIT
-from leakcore.ui.figures.printed_map import Marks
+from leakcore.ui.figures.printed_map import Marks, Route, printed_map
 from leakcore.ui.figures.style import STATE_STYLES, Style
 from leakcore.ui.reports import Block, Drawing, Fact, Note, Table, without_blank_columns
 from leakcore.water.findings import methane_text
@@ -15,8 +16,9 @@ from leakcore.wells import states
 from leakcore.wells.reading.fields import NO_LEAK
 from leakcore.wells.tally import Flow, Tally
 
-Changes = Mapping[str, tuple[float, float]]
+Changes = dict[str, tuple[float, float]]
 """Each figure's name, with its value then and now."""
+_PLACE = ["latitude", "longitude"]
 _CROWDED, _FAINT = 300, Style("#c3c9d1", 1.1)
 
 
@@ -25,12 +27,14 @@ def days(dates: pd.Series, blank: str = "") -> pd.Series:
 
 
 def number(value: float, sign: str = "") -> str:
-    """With no more than three decimals, and none that are idle.
+    """With at most three decimals, or one from 1,000 up, and none that are idle.
 
     >>> number(1200), number(0.25), number(3.0, "+"), number(float("nan"))
     ('1,200', '0.25', '+3', '')
     """
-    return "" if pd.isna(value) else f"{value:{sign},.3f}".rstrip("0").rstrip(".")
+    if pd.isna(value):
+        return ""
+    return f"{value:{sign},.{3 if abs(value) < 1000 else 1}f}".rstrip("0").rstrip(".")
 
 
 def brief(names: pd.Series, most: int = 36) -> pd.Series:
@@ -43,7 +47,7 @@ def state_marks(wells: pd.DataFrame) -> list[Marks]:
     """Wells by their state, the most urgent on top. Marks shrink where there are many."""
     marks = []
     for state, style in reversed(list(STATE_STYLES.items())):
-        those = wells.loc[wells["state"] == state, ["latitude", "longitude"]].dropna()
+        those = wells.loc[wells["state"] == state, _PLACE].dropna()
         crowded = len(those) > _CROWDED
         look = Style(
             style.colour, max(style.radius * (0.4 if crowded else 0.75), 1.5), style.hollow and not crowded
@@ -54,9 +58,22 @@ def state_marks(wells: pd.DataFrame) -> list[Marks]:
     return marks
 
 
-def unmapped(wells: pd.DataFrame) -> str:
-    count = int(wells[["latitude", "longitude"]].isna().any(axis=1).sum())
-    return f" Not shown, for want of a location: {counted(count, 'well')}." if count else ""
+def wells_map(
+    wells: pd.DataFrame, marks: Sequence[Marks], routes: Sequence[Route], height: int
+) -> list[Block]:
+    """A map of marks that stand for `wells`. A few strays do not shrink it: they are counted instead."""
+    places = pd.concat([wells[_PLACE], *(each.places[_PLACE] for each in marks)]).astype(float).dropna()
+    low, high = (places.quantile(share, interpolation="nearest") for share in (0.01, 0.99))
+    reach = max((high - low).max(), 3.0)
+    near = ((places >= low - reach) & (places <= high + reach)).all(axis=1).to_numpy()
+    area = None if near.all() else Area.around(*places[near].to_numpy().T)
+    located, said = wells[_PLACE].astype(float).dropna(), ["Each well as the register has it today."]
+    if len(located) < len(wells):
+        said.append(f"Without a location: {counted(len(wells) - len(located), 'well')}.")
+    if area:
+        strays = len(places[~near].drop_duplicates())
+        said.append(f"Far from the rest, and off the map: {counted(strays, 'place')}.")
+    return map_blocks(printed_map(marks, routes, area=area, width=920, height=height), " ".join(said))
 
 
 def flow_text(flow: Flow) -> str:
@@ -65,18 +82,14 @@ def flow_text(flow: Flow) -> str:
 
 def leak_facts(leaks: Tally) -> list[Fact]:
     """Leaks open and repaired, and the flow that was stopped."""
+    repaired = measured = "None on record"
+    if leaks.repaired:
+        repaired = f"{leaks.serious_repaired:,} had been serious; {leaks.confirmed:,} since tested clean"
+        measured = f"Measured at {leaks.stopped.measured:,} of {counted(leaks.repaired, 'repaired well')}"
     return [
         Fact("Serious leaks open", f"{leaks.open:,}", f"{leaks.overdue:,} overdue for repair"),
-        Fact(
-            "Wells repaired",
-            f"{leaks.repaired:,}",
-            f"{leaks.serious_repaired:,} had been serious; {leaks.confirmed:,} since tested clean",
-        ),
-        Fact(
-            "Measured flow stopped",
-            flow_text(leaks.stopped),
-            f"Measured at {leaks.stopped.measured:,} of {counted(leaks.repaired, 'repaired well')}",
-        ),
+        Fact("Wells repaired", f"{leaks.repaired:,}", repaired),
+        Fact("Measured flow stopped", flow_text(leaks.stopped), measured),
     ]
 
 
@@ -97,7 +110,7 @@ def leaks_sentence(leaks: Tally) -> str:
 def open_leaks_table(title: str, leaks: pd.DataFrame, names: Mapping[str, str], reading: str) -> Table:
     """Rows of `well_standings`, with the columns in `names` under their headings."""
     table = {
-        "Well": brief(leaks["well_id"]),
+        "Well": brief(leaks["well_id"], 28),
         **{heading: brief(leaks[name], 30) for name, heading in names.items()},
         "Found": days(leaks["found"], "Undated"),
         "Days open": leaks["days_open"].astype(float).map(number),
@@ -109,14 +122,16 @@ def open_leaks_table(title: str, leaks: pd.DataFrame, names: Mapping[str, str], 
 
 
 def leak_changes(then: Tally, now: Tally) -> Changes:
-    return {
+    changes: Changes = {
         "Tests": (then.tests, now.tests),
         "Wells ever found serious": (then.serious, now.serious),
         "Serious leaks open": (then.open, now.open),
         "Repairs overdue": (then.overdue, now.overdue),
         "Wells repaired": (then.repaired, now.repaired),
-        "Measured flow stopped, m³/d": (then.stopped.m3_d, now.stopped.m3_d),
     }
+    if then.stopped.measured or now.stopped.measured:
+        changes["Measured flow stopped, m³/d"] = then.stopped.m3_d, now.stopped.m3_d
+    return changes
 
 
 def changes_table(since: date, changes: Changes, more: Sequence[str] = ()) -> Table:
