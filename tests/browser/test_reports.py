@@ -6,6 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from leakcore.campaign import PlanSettings
+from leakcore.campaign.routing.budget import CrewBudget
 from leakcore.store.workspace import Workspace
 from leakcore.ui.reports.briefing import briefing_report
 from leakcore.workflows.briefing import briefing
@@ -26,8 +27,9 @@ def fullest(folder):
     add_wells(workspace, upload("wells.csv", wells))
     scores = wells.assign(rank=range(1, 61), balanced_probability=0.9, probability_of="serious, if it leaks")
     scores["calibrated_probability"] = [0.5, None] * 30
-    for number in range(6):
-        keep_plan(workspace, propose(workspace, scores, PlanSettings(8)), f"{number} {LONG}", issue=True)
+    by_days = PlanSettings(budget=CrewBudget(((54.5, -113.8),), days=2, day_cost=1_500))
+    for number, settings in enumerate([*[PlanSettings(8)] * 4, by_days]):
+        keep_plan(workspace, propose(workspace, scores, settings), f"{number} {LONG}", issue=True)
     events = [(well, 0, "serious", 123_456.789) for well in ids[:45]]
     record(workspace, [*events, *((well, 400, "serious", 123_456.789) for well in ids[50:])])
     record(workspace, [(ids[58], 0, "repaired", None), (ids[59], 0, "non serious", None)])
@@ -62,10 +64,8 @@ def test_each_report_comes_from_the_dashboard(page, dashboard):
     enter(page, "Well ID or licence", "w0")
     assert downloaded(page, "dossier").facts["State"][0] == "Repaired"
     assert downloaded(page, "briefing").facts["Measured flow stopped"][0] == "470.5 m³/d"
-    page.screenshot(path="/tmp/wt/rep/s1.png")  # LOOK
 
     go(page, "Licensees")
-    page.screenshot(path="/tmp/wt/rep/s2.png")  # LOOK
     choose(page, "Licensee", ODD)
     assert downloaded(page, "this licensee").facts["Wells"][0] == "3"
     assert pd.read_csv(download(page, "(.csv)", "its wells"))["licensee"].tolist() == [ODD] * 3
@@ -74,8 +74,6 @@ def test_each_report_comes_from_the_dashboard(page, dashboard):
     grid.hover(position=third_row)
     grid.click(position=third_row, delay=100)
     expect(page.get_by_role("combobox", name="Licensee")).to_have_value("Idle Oil")
-    page.screenshot(path="/tmp/wt/rep/s3.png")  # LOOK
 
     visit(page, dashboard, "/?well=W2")
     assert downloaded(page, "Dossier").facts["Priority"][1] == "Rank 3 of 10"
-    page.screenshot(path="/tmp/wt/rep/s4.png")  # LOOK

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from leakcore.campaign import PlanSettings
+from leakcore.campaign.routing.budget import CrewBudget
 from leakcore.campaign.sheet import about
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import Workspace
@@ -155,6 +156,19 @@ def test_found_and_expected_are_the_plan_s_own(empty, written):
     assert "Autumn (draft)" in written(empty, "report", "briefing", "--plan", "autumn").text
 
 
+def test_a_plan_s_cost_is_that_of_its_export(empty, written):
+    wells = add_wells(empty, wells_file()).reading.data[["well_id", "latitude", "longitude"]]
+    scores = wells.assign(rank=range(1, 11), priority=range(100, 90, -1))
+    budget = CrewBudget(((52.2, -113.8),), days=2, day_hours=4, day_cost=1_500, test_cost=100)
+    saved = keep_plan(empty, propose(empty, scores, PlanSettings(budget=budget)))
+    page, exported = written(empty, "report", "briefing"), about(saved.plan)["Plan"]
+    assert [page.facts[name][0] for name in ("Visits", "Crew-days", "Cost")] == ["4", "2", "3,400"]
+    assert exported.startswith("4 visits in 2 crew-days") and "cost 3,400" in exported
+    assert page.facts["Crew-days"][1].lower() in exported
+    assert page.facts["Expected serious leaks"][0] == "No forecast"
+    assert len(page.page.select("polyline")) == 2
+
+
 def test_reports_follow_retirement_unknown_wells_and_an_undone_file(empty, written):
     add_wells(empty, wells_file())
     results = record(empty, [("W0", 200, "serious", 5), ("W1", 3, "no leak", None), ("X", 3, "serious", 1)])
@@ -185,7 +199,7 @@ def test_colorado_s_operators_against_a_plain_count_of_the_file(reference, empty
     table = written(empty, "report", "licensees", ".csv").set_index("licensee")
     assert (table["wells"].sum(), table["serious_wells"].sum()) == (2_211, 87)
     raw = pd.read_csv(path)
-    raw = raw.assign(failed=raw["Form.Status"].str.strip() == "FAILED")
+    raw = raw.assign(failed=raw["Form.Status"].str.strip().str.upper() == "FAILED")
     sold = raw["Operator"][raw.groupby("API_Number")["Operator"].transform("nunique") > 1]
     wells = raw[~raw["Operator"].isin(sold)].groupby(["Operator", "API_Number"])["failed"].any()
     rates = wells.groupby("Operator").mean()

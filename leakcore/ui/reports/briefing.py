@@ -4,7 +4,7 @@ from datetime import date
 
 import pandas as pd
 
-from leakcore.campaign.expected_finds import FINDS, OLDEST_FIRST, PLAN, RANDOM
+from leakcore.campaign.expected_finds import FINDS, PLAN
 from leakcore.campaign.outcomes import PlanProgress
 from leakcore.campaign.plan import Plan
 from leakcore.campaign.plan_records import SavedPlan
@@ -68,9 +68,10 @@ def _map(briefing: Briefing) -> list[Block]:
     wells, routes = briefing.licensees.wells, []
     marks = shared.state_marks(wells)
     if briefing.plan:
-        visits = briefing.plan.plan.wells
-        routes = [Route(trip) for _, trip in visits.sort_values("stop").groupby("trip")]
-        marks.insert(-1, Marks("On the plan below", visits, Style(BLUE, 2.6), square=True))
+        plan = briefing.plan.plan
+        trips = [trip for _, trip in plan.wells.sort_values("stop").groupby("trip")]
+        routes = [Route(path) for path in plan.paths.values() or trips]
+        marks.insert(-1, Marks("On the plan below", plan.stops, Style(BLUE, 2.6), square=True))
     if (sites := briefing.sites) is not None:
         for finding, hollow in ((findings.POSSIBLY, True), (findings.LIKELY, False)):
             those = sites.loc[sites["finding"] == finding, ["latitude", "longitude"]].dropna()
@@ -83,26 +84,29 @@ def _map(briefing: Briefing) -> list[Block]:
 def _plan(saved: SavedPlan | None) -> list[Block]:
     if saved is None:
         return [Note("No plan has been saved yet.")]
-    plan = saved.plan
-    visits = Fact("Visits", f"{len(plan.wells):,}", f"Chosen among {counted(plan.candidates, 'well')}")
-    said = f"{saved.name} ({saved.status}), made by {saved.owner} on {saved.created.astimezone():%Y-%m-%d}."
-    others = {OLDEST_FIRST: "the oldest wells", RANDOM: "wells drawn at random"}
-    finds = plan.outlook.finds
-    if compared := [
-        f"{finds[way].expected:,.1f} from {words}" for way, words in others.items() if way in finds
-    ]:
-        said += f" For comparison, as many visits would give {' and '.join(compared)}."
+    plan, finds = saved.plan, saved.plan.outlook.finds
+    chosen = f"Chosen among {counted(plan.candidates, 'well')}"
+    if plan.sites is not None and len(plan.sites):
+        chosen = f"And {counted(len(plan.sites), 'water stop')}"
+    said = [f"{saved.name} ({saved.status}), made by {saved.owner} on {saved.created.astimezone():%Y-%m-%d}."]
+    if others := [f"{way.lower()} {each.expected:,.1f}" for way, each in finds.items() if way != PLAN]:
+        said.append(f"Other ways to spend the same would give: {', '.join(others)}.")
     if finds and plan.outlook.uncounted:
-        said += f" No finds are counted for {counted(plan.outlook.uncounted, 'well')} with no prediction."
-    return [Facts([visits, *_effort(plan), _expected(plan)]), Note(said)]
+        said.append(f"No finds are counted for {counted(plan.outlook.uncounted, 'well')} with no prediction.")
+    if plan.effort:
+        said.append("Distances and travel times are estimates from straight lines.")
+    facts = [Fact("Visits", f"{len(plan.wells):,}", chosen), *_effort(plan), _expected(plan)]
+    return [Facts(facts), Note(" ".join(said))]
 
 
 def _effort(plan: Plan) -> list[Fact]:
-    trips = counted(plan.wells["trip"].nunique(), "trip")
-    return [
-        Fact("Between stops", f"{plan.wells['leg_km'].sum():,.0f} km", f"In straight lines, over {trips}"),
-        Fact("Cost", "Not costed", "Plan by crew-days, with prices"),
-    ]
+    cost = Fact("Cost", "Not costed", "Plan by crew-days, with prices")
+    if (spent := plan.effort) is None:
+        trips = f"In straight lines, over {counted(plan.wells['trip'].nunique(), 'trip')}"
+        return [Fact("Between stops", f"{plan.wells['leg_km'].sum():,.0f} km", trips), cost]
+    if spent.cost is not None:
+        cost = Fact("Cost", f"{spent.cost:,.0f}", "At the plan's prices")
+    return [Fact("Crew-days", f"{spent.crew_days:,}", f"About {spent.km:,.0f} km by road"), cost]
 
 
 def _expected(plan: Plan) -> Fact:

@@ -142,7 +142,7 @@ def _explained(row: pd.Series, explanation: Explanation) -> list[Block]:
     histogram, bars = realization_histogram(explanation.probabilities), explanation.contributions
     histogram.update_layout(height=200, margin={"l": 60, "b": 50})
     blocks: list[Block] = [
-        Chart("Realizations", histogram, spread_reading(row, explanation)),
+        Chart("How much the gaps in the record matter", histogram, spread_reading(row, explanation)),
         Chart(
             "Why this score",
             contribution_bars(bars).update_layout(margin_b=50),

@@ -19,6 +19,7 @@ from leakcore.wells.tally import Flow, Tally
 Changes = dict[str, tuple[float, float]]
 """Each figure's name, with its value then and now."""
 _PLACE = ["latitude", "longitude"]
+_NO_STRAY_DEGREES = 8.0
 _CROWDED, _FAINT = 300, Style("#c3c9d1", 1.1)
 
 
@@ -62,9 +63,10 @@ def wells_map(
     wells: pd.DataFrame, marks: Sequence[Marks], routes: Sequence[Route], height: int
 ) -> list[Block]:
     """A map of marks that stand for `wells`. A few strays do not shrink it: they are counted instead."""
-    places = pd.concat([wells[_PLACE], *(each.places[_PLACE] for each in marks)]).astype(float).dropna()
+    drawn: list[Marks | Route] = [*marks, *routes]
+    places = pd.concat([wells[_PLACE], *(each.places[_PLACE] for each in drawn)]).astype(float).dropna()
     low, high = (places.quantile(share, interpolation="nearest") for share in (0.01, 0.99))
-    reach = max((high - low).max(), 3.0)
+    reach = max((high - low).max(), _NO_STRAY_DEGREES)
     near = ((places >= low - reach) & (places <= high + reach)).all(axis=1).to_numpy()
     area = None if near.all() else Area.around(*places[near].to_numpy().T)
     located, said = wells[_PLACE].astype(float).dropna(), ["Each well as the register has it today."]

@@ -7,7 +7,7 @@ import pandas as pd
 from leakcore.tables.reading import counted
 from leakcore.ui.figures import site as figures
 from leakcore.ui.figures import water as chemistry
-from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Section, Table
+from leakcore.ui.reports import Block, Chart, Fact, Facts, Note, Section, Table, without_blank_columns
 from leakcore.ui.reports.page import render_report
 from leakcore.water import findings, statuses
 from leakcore.water.analytes import METHANE_NOTE
@@ -128,7 +128,7 @@ def samples_table(case: Case) -> Table:
         "Sample": samples["sample_id"],
         **_results(samples),
     }
-    return Table("Samples", _without_blank_columns(pd.DataFrame(table)))
+    return Table("Samples", without_blank_columns(pd.DataFrame(table)))
 
 
 def neighbour_blocks(case: Case) -> list[Block]:
@@ -138,7 +138,7 @@ def neighbour_blocks(case: Case) -> list[Block]:
     table = {"Site": near["site"], "Distance": near["distance_km"].map(distance_text), **_results(near)}
     count = counted(len(case.neighbours), "site")
     reading = f"The nearest {len(near)} of {count} within {case.radius_km:g} km, as last sampled."
-    return [Table("Neighbours", _without_blank_columns(pd.DataFrame(table)), reading)]
+    return [Table("Neighbours", without_blank_columns(pd.DataFrame(table)), reading)]
 
 
 def _results(rows: pd.DataFrame) -> dict[str, object]:
@@ -153,11 +153,6 @@ def _results(rows: pd.DataFrame) -> dict[str, object]:
         "Gas origin": rows["gas_origin"].astype("str"),
         "Vote": rows["likelihood"].map("{:.2f}".format, na_action="ignore"),
     }
-
-
-def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.astype("str").fillna("")
-    return table.loc[:, (table != "").any()]
 
 
 def gas_charts(case: Case) -> list[Block]:
@@ -207,7 +202,7 @@ def wells_block(case: Case) -> Block:
         }
     )
     title = f"The first {len(wells)} of {counted(len(case.wells), 'well')} within {case.radius_km:g} km"
-    return Table(title, _without_blank_columns(table), ORDER)
+    return Table(title, without_blank_columns(table), ORDER)
 
 
 def with_neighbours(case: Case) -> pd.DataFrame:

@@ -59,7 +59,9 @@ def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: flo
     card = st.card(text.plain(well["well_id"]), key="well")
     card.header_extras.button("Close", on_click=picked.clear, type="tertiary", icon=":material/close:")
     with card, st.container(gap="xsmall"):
-        _identity(well)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            _identity(well)
+            _dossier_button(run, well)
         st.markdown(state_line(_history(run, well), well["well_key"], run.synthetic))
         _rank(run, well, picked, scored=explanation is not None)
         if pd.notna(well["reasons"]) and well["reasons"]:
@@ -77,7 +79,6 @@ def verdict(run: SavedRecord, well: pd.Series, picked: Selection, threshold: flo
                 st.markdown(f"**Look up first:** {text.plain(record)} ({share:.0%} of the spread)")
         if "approximate" in str(well.get("location_source")):
             text.caption(f"Location from: {well['location_source']}")
-        _dossier_button(run, well)
 
 
 def _history(run: SavedRecord, well: pd.Series) -> History:
