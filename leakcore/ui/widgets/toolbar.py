@@ -75,9 +75,9 @@ def threshold_control(
     words[_OTHER] = _OTHER
     # Streamlit knows a choice by its label, so each set of counts has its own control.
     chosen, control = f"{key}.choice", f"{key}.threshold.{'.'.join(words.values())}"
-    choice = st.session_state[control] = (
-        st.session_state.get(chosen) if st.session_state.get(chosen) in words else _ALL
-    )
+    said = st.session_state.get(chosen, _ALL)
+    choice: str = said if said in words else _ALL
+    st.session_state[control] = choice
     st.segmented_control(
         label,
         words,
