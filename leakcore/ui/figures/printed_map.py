@@ -77,7 +77,7 @@ class _Frame:
         return self.pixels(places[["longitude", "latitude"]].to_numpy(float))
 
     def shows(self, pixels: np.ndarray) -> np.ndarray:
-        return ((pixels >= 0) & (pixels <= (self.width, self.height))).all(axis=1)
+        return np.asarray(((pixels >= 0) & (pixels <= (self.width, self.height))).all(axis=1))
 
     def cut(self, shapes: np.ndarray) -> np.ndarray:
         """The single parts of shapes that lie in or just outside the frame, in pixels."""
