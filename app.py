@@ -6,6 +6,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from leakcore import ASSETS, HOME
 from leakcore.errors import LeakcoreError
+from leakcore.ui.door import Door
 from leakcore.ui.map import viewport
 from leakcore.ui.map.routes import ROUTES
 from leakcore.ui.widgets import jobs, text
@@ -56,4 +57,6 @@ def uncompressed(inner: ASGIApp) -> ASGIApp:
     return serve
 
 
-app = st.App(main, routes=ROUTES, middleware=[Middleware(uncompressed)], on_script_error=explain)
+app = st.App(
+    main, routes=ROUTES, middleware=[Middleware(Door), Middleware(uncompressed)], on_script_error=explain
+)

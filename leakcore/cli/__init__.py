@@ -1,6 +1,7 @@
 """The `leakcore` command. Commands import the engine when they run, so that `--help` is instant."""
 
 import os
+import socket
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,8 @@ from leakcore.cli.options import File, Output, Realizations, Seed, export, keep_
 if TYPE_CHECKING:
     from leakcore.tables.reading import ReadOptions
 
+_FIRST_PORT = 8501
+
 
 def app(
     port: Annotated[
@@ -22,16 +25,27 @@ def app(
     workspace: register.WorkspaceFolder = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
-    """Start the dashboard, for this machine only."""
+    """Start the dashboard, for this account on this machine."""
     from streamlit.web import cli as streamlit
 
     from leakcore.store.workspace import FOLDER_VARIABLE
+    from leakcore.ui.door import link
 
     root = register.open_workspace(workspace).root
     os.environ[FOLDER_VARIABLE] = str(root)
     print(f"Workspace: {root}", flush=True)
-    options = [*([f"--server.port={port}"] if port else []), *([] if browser else ["--server.headless=true"])]
+    port = port or _free_port()
+    print(f"Only this account can open the dashboard. From another, use {link(port)}", flush=True)
+    options = [f"--server.port={port}", *([] if browser else ["--server.headless=true"])]
     streamlit.main(["run", str(HOME / "app.py"), *options], prog_name="streamlit")
+
+
+def _free_port() -> int:
+    for port in range(_FIRST_PORT, _FIRST_PORT + 100):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)):
+                return port
+    raise LeakcoreError(f"No port near {_FIRST_PORT} is free. Give one with --port.")
 
 
 def demo(
