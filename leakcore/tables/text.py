@@ -85,10 +85,13 @@ def to_mask(answers: Text) -> np.ndarray:
     return np.asarray(answers.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
+def chunks_of(text: Text) -> list[pa.Array]:
+    return text.chunks if isinstance(text, pa.ChunkedArray) else [text]
+
+
 def contains_byte(text: Text, character: bytes) -> bool:
     """A quick look at the raw bytes: false only if no cell has the character."""
-    chunks = text.chunks if isinstance(text, pa.ChunkedArray) else [text]
-    return any(character in bytes(chunk.buffers()[2] or b"") for chunk in chunks)
+    return any(character in bytes(chunk.buffers()[2] or b"") for chunk in chunks_of(text))
 
 
 def is_missing(text: Text) -> np.ndarray:
@@ -97,8 +100,9 @@ def is_missing(text: Text) -> np.ndarray:
     >>> is_missing(pa.array(["N/A", None, "0"])).tolist()
     [True, True, False]
     """
-    chunks = text.chunks if isinstance(text, pa.ChunkedArray) else [text]
-    found = [to_mask(pc.is_in(pc.ascii_lower(chunk.cast(pa.string())), _MISSING)) for chunk in chunks]
+    found = [
+        to_mask(pc.is_in(pc.ascii_lower(chunk.cast(pa.string())), _MISSING)) for chunk in chunks_of(text)
+    ]
     return np.concatenate([np.zeros(0, bool), *found])
 
 

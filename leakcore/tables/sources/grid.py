@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from leakcore.errors import LeakcoreError
 from leakcore.tables.reading import Ambiguous, Diagnostic, ReadOptions, listed, question
-from leakcore.tables.text import Text, to_series
+from leakcore.tables.text import Text, chunks_of, to_series
 
 Opener = Callable[[], IO[bytes]]
 Known = Callable[[str], bool]
@@ -68,7 +68,8 @@ class Problems:
         """All problems in the order of their rows."""
         rows, columns, values, actions = zip(*self._batches, strict=True) if self._batches else ([],) * 4
         batch = np.repeat(np.arange(len(rows), dtype=np.int32), [len(part) for part in rows])
-        text = pa.chunked_array([part.cast(pa.string()) for part in values], pa.string())
+        chunks = [chunk for part in values for chunk in chunks_of(part.cast(pa.string()))]
+        text = pa.chunked_array(chunks, pa.string())
         frame = pd.DataFrame(
             {
                 "row": np.concatenate([np.empty(0, np.int64), *rows]),

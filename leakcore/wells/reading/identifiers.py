@@ -16,7 +16,7 @@ from leakcore.parallel import slices
 from leakcore.tables.columns import read_column, rounded_ids
 from leakcore.tables.columns.cells import Cells, Match
 from leakcore.tables.columns.fields import words_of
-from leakcore.tables.text import Text, normalize_unicode, to_mask, to_series, ungrouped
+from leakcore.tables.text import Text, chunks_of, normalize_unicode, to_mask, to_series, ungrouped
 from leakcore.wells.reading.fields import UWI, WELL_ID
 
 _GAP = r"(?: ?[-/_.] ?| +)"
@@ -77,7 +77,7 @@ def well_keys(ids: pd.Series) -> pd.Series:
 def identify(ids: pd.Series | Text) -> Identified:
     """Take IDs, or legal land descriptions, apart."""
     text = pa.array(ids.astype("str")) if isinstance(ids, pd.Series) else ids
-    text = text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
+    text = pa.chunked_array(chunks_of(text), text.type)
     places, keys = Places.nowhere(len(text)), []
     is_uwi, is_api = np.zeros((2, len(text)), bool)
     for part in slices(len(text), _CHUNK):
