@@ -70,10 +70,13 @@ with bar:
             st.stop()
         st.space("stretch")
         saved_plans.proposal_actions(shown)
-    plan_download(shown, origin)
 
 plan, progress = shown.plan, saved.progress() if saved else None
-text.caption(sheet.headline(plan) + ("" if shown.scope == ALL_WELLS else f" Filters: {shown.scope}."))
+line = st.container(horizontal=True, vertical_alignment="center")
+with line, st.container(width="stretch"):
+    text.caption(sheet.headline(plan) + ("" if shown.scope == ALL_WELLS else f" Filters: {shown.scope}."))
+with bar if plan.days is None else line:
+    plan_download(shown, origin)
 show_cautions(plan)
 picked = selection("plan", f"{saved.id} {saved.revision}" if saved else run.id)
 height = viewport.fitted_height(460)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from leakcore.campaign.licensees import licensee_numbers
 from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 from leakcore.randomness import subseed
@@ -154,7 +155,7 @@ def choose(scores: pd.DataFrame, pool: Pool, settings: PlanSettings, water_sites
             f"{settings.visits:,} visits in the plan. Raise the number of visits."
         )
     taken = claims(scores, pool, settings, water_sites, settings.audit_visits, settings.visits)
-    licensees, spare = licensee_numbers(scores, settings.licensee_cap), settings.visits - len(taken)
+    licensees, spare = capped_licensees(scores, settings.licensee_cap), settings.visits - len(taken)
     ranked = _allowed(pool.open, taken, licensees, settings.licensee_cap)
     taken |= dict.fromkeys(ranked[:spare].tolist(), RANK)
     return Visits(in_list_order(scores, pd.Series(taken, dtype="str")), ranked[spare:])
@@ -169,7 +170,7 @@ def claims(
     visits go round the sites, each taking its best-ranked well in turn, so that one site amid many wells
     cannot take them all. `water_sites` gives the site of each position that is near one.
     """
-    licensees = licensee_numbers(scores, settings.licensee_cap)
+    licensees = capped_licensees(scores, settings.licensee_cap)
     taken = dict.fromkeys(pool.must.tolist(), MUST_VISIT)
 
     def take(wanted: np.ndarray, count: int, because: str) -> None:
@@ -217,12 +218,11 @@ def _lots(scores: pd.DataFrame, rows: np.ndarray, seed: int) -> np.ndarray:
     return pd.util.hash_array(keys.to_numpy(object), hash_key=secret, categorize=False)
 
 
-def licensee_numbers(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
-    """A number for each well's licensee, whatever its case or punctuation; -1 where none is named."""
+def capped_licensees(scores: pd.DataFrame, cap: int | None) -> np.ndarray | None:
+    """Each well's `licensee_numbers`, if there is a cap."""
     if cap is None:
         return None
-    codes, names = pd.factorize(scores["licensee"])
-    if not len(names):
+    numbers = licensee_numbers(scores["licensee"])
+    if (numbers < 0).all():
         raise LeakcoreError("These wells name no licensee, so visits cannot be capped for each licensee.")
-    plain = pd.Series(names).astype("str").str.casefold().str.replace(r"[\s.,'-]+", "", regex=True)
-    return np.append(pd.factorize(plain)[0], -1)[codes]
+    return numbers

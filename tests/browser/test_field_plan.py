@@ -72,3 +72,20 @@ def test_orphan_wells_that_no_model_can_score_give_a_plan(page, dashboard, refer
     assert "probabilit" not in page.get_by_test_id("stMain").inner_text()
     press(page, "Issue")
     assert pd.read_csv(download(page, "CSV"))["priority"].is_monotonic_decreasing
+
+
+def test_a_plan_by_crew_days_gives_each_crew_its_files(page, dashboard, demo_run):
+    visit(page, dashboard, "/field_plan")
+    choose(page, "Plan by", "Crew-days")
+    enter(page, "Crew-days", "6")
+    enter(page, "Bases", "Red Deer; 55.17, -118.8")
+    expect(page.get_by_text("in 6 crew-days")).to_be_visible()
+    press(page, "Issue")
+    page.reload()
+    settle(page)
+    everyone = pd.read_csv(download(page, "CSV"))
+    own = pd.read_excel(download(page, "Workbook", menu="For crews"))
+    assert everyone["day"].nunique() == 6
+    assert own["well_id"].tolist() == everyone["well_id"][everyone["crew"] == own["crew"][0]].tolist()
+    sheet = download(page, "Printable sheet", menu="For crews").read_text()
+    assert sheet.count('<svg class="map"') == own["day"].nunique() and "synthetic" in sheet

@@ -13,6 +13,8 @@ from leakcore.campaign.routing.budget import CrewBudget
 from leakcore.geo.neighbours import on_sphere
 
 _SEEDS = 6
+_A_NIGHT_IN_DAYS = 0.2
+"""So that a crew sleeps away only where that gains enough."""
 _ROUNDING = 1e-6
 
 
@@ -146,9 +148,12 @@ class Schedule:
     def extend(self, prizes: Prizes) -> None:
         """Add trips while the budget lasts."""
         while trials := self._trials(prizes):
-            self.trips.append(
-                max(trials, key=lambda trip: prizes.of([trip]) / self.share(trip.days, self.cost(trip)))
-            )
+            nights = [_A_NIGHT_IN_DAYS * (trip.days - 1) for trip in trials]
+            shares = [
+                self.share(trip.days + away, self.cost(trip))
+                for trip, away in zip(trials, nights, strict=True)
+            ]
+            self.trips.append(trials[np.argmax(np.divide([prizes.of([trip]) for trip in trials], shares))])
 
     def share(self, days: Any, money: Any) -> Any:
         """How much of the budget something takes, in whichever of days and money is the scarcer."""

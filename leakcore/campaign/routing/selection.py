@@ -11,7 +11,7 @@ from leakcore.campaign.routing.itinerary import PLACE, lay_out
 from leakcore.campaign.routing.missed import longest_trip, missed_stops, round_trips, within_reach
 from leakcore.campaign.routing.schedule import Prizes, Schedule
 from leakcore.campaign.routing.solver import improve
-from leakcore.campaign.selection import AUDIT, MUST_VISIT, RANK, Pool, claims, in_list_order, licensee_numbers
+from leakcore.campaign.selection import AUDIT, MUST_VISIT, RANK, Pool, capped_licensees, claims, in_list_order
 from leakcore.campaign.settings import PlanSettings
 from leakcore.errors import LeakcoreError
 
@@ -50,7 +50,7 @@ class _Wells:
         self.driving = round_trips(self.places, budget)
         self.reachable = within_reach(self.driving, budget)
         self.worth, self.cap = _worth(table, by_priority), settings.licensee_cap
-        numbers = licensee_numbers(table, self.cap)
+        numbers = capped_licensees(table, self.cap)
         self.licensee = np.zeros(len(table), int) if numbers is None else numbers + 1
 
     def room(self, taken: np.ndarray) -> np.ndarray:

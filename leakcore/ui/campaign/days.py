@@ -75,6 +75,7 @@ def show_days(plan: Plan, progress: PlanProgress | None) -> None:
             "crew_days": "Own trip (days)",
             "km": _Number("Own trip (km)", format="%.0f"),
         }
+        cost = {"cost": _Number("Own trip (cost)", format="%,.0f")} if budget.priced else {}
         ranked_table(plan.missed, missed | cost, key="plan_missed")
         text.caption(
             "A detour is what the stop would add to the planned trip that passes nearest. An own trip goes "

@@ -20,7 +20,7 @@ from leakcore.ui.widgets.tables import ranked_table
 from leakcore.wells.model import KIND
 from leakcore.workflows import plans
 
-_NEW, _IN_ADDRESS = "new", "plan"
+_NEW, _IN_ADDRESS, _ADDRESSED = "new", "plan", "plan.addressed"
 _OPENED, _REFUSAL, _CHOOSING = "plan.opened", "plan.refusal", "plan.choosing"
 
 
@@ -30,7 +30,10 @@ def pick_plan() -> SavedPlan | None:
     labels = {_NEW: "New plan"} | {
         plan.id: plan.label + (" · synthetic" if plan.register.synthetic else "") for plan in saved.values()
     }
-    opened = st.session_state.setdefault(_OPENED, st.query_params.get(_IN_ADDRESS, _NEW))
+    # An address that this function did not write comes from a link.
+    if (linked := st.query_params.get(_IN_ADDRESS)) and linked != st.session_state.get(_ADDRESSED):
+        _open(linked)
+    opened = st.session_state.setdefault(_OPENED, _NEW)
     if opened not in labels:
         st.session_state.setdefault(_REFUSAL, "That plan has been deleted, or is in another workspace.")
         opened = st.session_state[_OPENED] = _NEW
@@ -38,6 +41,7 @@ def pick_plan() -> SavedPlan | None:
         st.query_params.pop(_IN_ADDRESS, None)
     elif st.query_params.get(_IN_ADDRESS) != opened:
         st.query_params[_IN_ADDRESS] = opened
+    st.session_state[_ADDRESSED] = st.query_params.get(_IN_ADDRESS)
     if saved:
         # Streamlit knows a choice by its label, so each set of labels has its own list.
         key = f"plan.list.{hash(tuple(labels.values()))}"

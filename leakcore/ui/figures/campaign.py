@@ -45,7 +45,7 @@ _PROGRESS = {
 }
 _BASE, _TO_SAMPLE = Style(GREEN, 7), Style(PURPLE, 5.5)
 _VISIT = "planned visit"
-_LABELLED_TRIPS = 60
+_LABELLED_TRIPS, _NAMED_DAYS = 60, 8
 _LAYOUT = {
     "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
     "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
@@ -92,7 +92,8 @@ def plan_layers(plan: Plan, dark: bool) -> tuple[list[pdk.Layer], Mapping[str, S
     starts = stops.sort_values([group, "stop"]).drop_duplicates(group)[
         : 0 if len(routes) > _LABELLED_TRIPS else None
     ]
-    names = (f"{group.capitalize()} {number}" for number in starts[group])
+    crowded = group == "day" and len(routes) > _NAMED_DAYS
+    names = (number if crowded else f"{group.capitalize()} {number}" for number in starts[group])
     layers = [
         paths_layer(
             "trips", (route[["longitude", "latitude"]].to_numpy(float) for route in routes), cycle([GREY])

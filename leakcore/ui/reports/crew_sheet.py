@@ -12,6 +12,7 @@ from leakcore.campaign.routing.selection import WATER
 from leakcore.campaign.routing.wording import travel
 from leakcore.errors import LeakcoreError
 from leakcore.tables.writing import table_bytes, write_atomically
+from leakcore.ui.figures.basemap import CREDIT
 from leakcore.ui.figures.printed_map import Marks, Route, printed_map
 from leakcore.ui.figures.style import BLUE, CRIMSON, GREEN, GREY, PURPLE, Style
 from leakcore.wells.reading.fields import LABELS
@@ -41,6 +42,7 @@ def crew_sheet(export: PlanExport) -> str:
         warning=sheet.SYNTHETIC if plan.synthetic else "",
         results=(*LABELS[::-1], NO_ACCESS, NOT_FOUND),
         travel=travel(budget),
+        credit=CREDIT,
         water=WATER,
         version=__version__,
     )
