@@ -7,6 +7,7 @@ and returns only such schedules. It stops after a count of iterations, so the ma
 
 import warnings
 from collections import Counter
+from typing import Any, cast
 
 import numpy as np
 
@@ -61,8 +62,8 @@ def improve(schedule: Schedule, prizes: Prizes, seed: int) -> None:
             )
             for (base, days, allowance), count in fleet.items()
         ],
-        [spending],
-        [schedule.seconds],
+        [cast(Any, spending)],
+        [cast(Any, schedule.seconds)],
         [pyvrp.ClientGroup(np.searchsorted(places, group).tolist(), required=False) for group in groups],
     )
     types = list(fleet)

@@ -10,7 +10,8 @@ from leakcore.campaign.settings import MAX_TRIP_SIZE, MAX_VISITS, PlanSettings
 from leakcore.errors import LeakcoreError
 
 VISITS = "visits"
-_WORK = {
+# Each field's label, least, most and step.
+_WORK: dict[str, Any] = {
     "crews": ("Crews at each base", 1, MAX_CREWS, 1),
     "day_hours": ("Hours in a day", 1.0, 24.0, 0.5),
     "visit_hours": ("Hours at each stop", 0.05, 23.0, 0.25),
@@ -18,7 +19,7 @@ _WORK = {
     "speed_kmh": ("Driving speed (km/h)", 1.0, 300.0, 5.0),
     "road_factor": ("Road km for each straight km", 1.0, 5.0, 0.1),
 }
-_COSTS = {
+_COSTS: dict[str, Any] = {
     "day_cost": ("Cost of a crew-day", 0.0, None, 100.0),
     "km_cost": ("Cost of a kilometre", 0.0, None, 0.1),
     "test_cost": ("Cost of a test or sample", 0.0, None, 50.0),
@@ -80,7 +81,8 @@ def crew_budget(stated: dict[str, Any], water_sites: int | None) -> CrewBudget:
         raise NoBaseError(
             "Under Bases, type the town that the crews start from, or its latitude and longitude."
         )
-    return CrewBudget(**stated | {"bases": bases, "water_sites": water_sites})
+    others = {name: value for name, value in stated.items() if name != "bases"}
+    return CrewBudget(bases, water_sites=water_sites, **others)
 
 
 def budget_values(settings: PlanSettings) -> dict[str, Any]:

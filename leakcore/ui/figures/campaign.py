@@ -100,7 +100,7 @@ def plan_layers(plan: Plan, dark: bool) -> tuple[list[pdk.Layer], Mapping[str, S
         ),
         labels_layer("trip names", starts, names, SKY if dark else BLUE, dark),
     ]
-    legend = {}
+    legend: dict[str, Style] = {}
     if plan.water is not None and len(plan.water):
         tips = "Likely anomalous sample " + plan.water["sample_id"]
         layers += [
