@@ -99,6 +99,8 @@ def show_yield(plan: Plan, run: SavedRecord | None, height: int) -> None:
         basis = "A plan made with a leak rate turns these into finds." if outlook.unit != FINDS else ""
         if plan.meaning == IF_IT_LEAKS and plan.settings.leak_rate:
             basis = f"Leak rate {plan.settings.leak_rate}."
+        if plan.days is not None:
+            basis += " The other three go down their lists, each well fitted where it costs least."
         skill = model_of(run, load_model).card.skill() if run else ""
         band = f"The band is this plan's 90% interval. {basis} These are the model's own estimates."
         chart(yield_curve(plan), f"{band} {skill}", key="plan_curve", height=height - 185)
