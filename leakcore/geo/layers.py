@@ -133,7 +133,8 @@ def _shapes(cells: Cells) -> tuple[np.ndarray, list[str]]:
             return _in_degrees(cells, shapes, "EPSG:4326"), [header]
     matches = match_headers(cells, COORDINATE_FIELDS)
     places = locate(cells, matches)
-    points = np.where(places.known, shapely.points(places.longitude, places.latitude), None)
+    points = np.asarray(shapely.points(places.longitude, places.latitude))
+    points[~places.known] = None
     return points, [match.header for match in matches.values()]
 
 

@@ -72,7 +72,7 @@ def rank_wells(
         raise LeakcoreError(f"The top of the list holds 1 well or more, not {top:,}.")
     if table.empty:
         raise LeakcoreError("There are no wells to rank.")
-    measured = []
+    measured: list[Measurement] = []
     for criterion in recipe.weights:
         progress(0.8 * len(measured) / len(recipe.weights), f"Measuring: {criterion.label}")
         measured.append(measure(table, criterion, layers or {}))
@@ -129,7 +129,7 @@ def _reasons(measured: Sequence[Measurement], points: np.ndarray, counts: np.nda
     """The fact and points of each criterion that `counts`, the largest first."""
     amounts = pa.array([f" ({amount} point{'' if amount == 1 else 's'})" for amount in range(101)])
     phrases = []
-    for column in np.flatnonzero(counts):
+    for column in np.flatnonzero(counts).tolist():
         each = measured[column]
         facts = pa.array(each.facts.categories, pa.string()).take(each.facts.codes)
         middle = pc.if_else(np.isnan(each.urgency), ", so the middle is taken", "")

@@ -34,6 +34,12 @@ def add_samples(register: Register, reading: Reading, inputs: Inputs | None = No
 
     A sample is one ID at one site on one day. A later file with the same sample corrects the results that it
     gives, and leaves the others. The same file again, or one that a saved run gave back, changes nothing.
+
+    Examples
+    --------
+    With a `workspace`::
+
+        add_samples(workspace.register(), read_samples("lab.csv"))
     """
     if inputs and inputs.saved:
         return Imported(None, False, ())

@@ -1,3 +1,4 @@
+from . import history, studies
 from .classifiers import TrainSettings
 from .explanation import Explanation, explain
 from .model import WellModel, builtin_model, load_model
@@ -18,11 +19,13 @@ __all__ = [
     "builtin_model",
     "evaluate",
     "explain",
+    "history",
     "load_model",
     "offer_columns",
     "read_wells",
     "score",
     "score_wells",
+    "studies",
     "train",
     "training_wells",
     "update",

@@ -56,7 +56,8 @@ def marked_area(tool: str, corners: Sequence[Sequence[float]], shown: Sequence[L
 
     longitude, latitude = corners[0]
     if tool == "circle":
-        return areas.circle(latitude, longitude, Geod(ellps="WGS84").inv(*corners[0], *corners[1])[2] / 1000)
+        metres = Geod(ellps="WGS84").line_length(*zip(*corners, strict=True))
+        return areas.circle(latitude, longitude, metres / 1000)
     return areas.polygon_at(shown, latitude, longitude) if tool == "shape" else areas.polygon(corners)
 
 
@@ -83,8 +84,10 @@ def save_area(workspace: Workspace, area: Layer, name: str) -> Layer:
 
 
 def issued_routes(workspace: Workspace, synthetic: bool) -> pd.DataFrame:
-    """The located stops of the plans that are in the field, in the order of `plan`, `trip` and `stop`."""
-    columns = ["trip", "stop", "latitude", "longitude"]
+    """The located stops of the plans in the field, in the order of `plan`, `trip`, `day` and `stop`."""
+    columns = ["trip", "day", "stop", "latitude", "longitude"]
     issued = [saved for saved in plans(workspace.register(synthetic)) if saved.status == ISSUED]
-    stops = [saved.plan.wells[columns].dropna().assign(plan=saved.id) for saved in issued]
-    return pd.concat(stops).sort_values(["plan", "trip", "stop"]) if stops else pd.DataFrame()
+    if not issued:
+        return pd.DataFrame()
+    stops = pd.concat(saved.plan.stops.reindex(columns=columns).assign(plan=saved.id) for saved in issued)
+    return stops.dropna(subset=["trip", "latitude"]).sort_values(["plan", "trip", "day", "stop"])

@@ -165,7 +165,14 @@ class Sites:
 
 
 def open_sites(workspace: Workspace, synthetic: bool = False) -> Sites:
-    """Assess the register's samples with the model of its latest screening, or else the built-in one."""
+    """Assess the register's samples with the model of its latest screening, or else the built-in one.
+
+    Examples
+    --------
+    With a `workspace` that holds samples::
+
+        open_sites(workspace).case("Site A").lines
+    """
     register = workspace.register(synthetic)
     if not has_samples(register):
         raise LeakcoreError("The register has no water samples yet. Screen a file of them, or add one.")

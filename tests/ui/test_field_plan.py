@@ -2,10 +2,10 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from leakcore import HOME
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import FOLDER_VARIABLE, Workspace
 from leakcore.tables.reading import Upload
-from leakcore.ui import HOME
 from leakcore.water import history, read_samples
 from leakcore.wells.runs import score_and_save
 from leakcore.workflows.plans import all_plans

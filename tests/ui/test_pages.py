@@ -4,10 +4,10 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from leakcore import HOME
 from leakcore.store.inputs import Inputs
 from leakcore.store.workspace import FOLDER_VARIABLE, Workspace
 from leakcore.tables.reading import Upload
-from leakcore.ui import HOME
 from leakcore.ui.map.selection import Selection
 from leakcore.wells import runs as wells
 from leakcore.workflows import water

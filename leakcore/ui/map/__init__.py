@@ -151,7 +151,7 @@ def _counted(key: str, rows: pd.DataFrame, keep: np.ndarray, by: str) -> _Marks 
     latitude, longitude = _places(rows)
     extent = last.extent if last and last.rows is rows else Area.around(latitude, longitude)
     counts = {str(label): count for label, count in rows[by][keep].value_counts().items() if count}
-    return extent and _Marks(rows, keep, extent, counts, int((keep & np.isnan(latitude)).sum()))
+    return _Marks(rows, keep, extent, counts, int((keep & np.isnan(latitude)).sum())) if extent else None
 
 
 def _loaded(view: View | None, frame: Area, height: int) -> tuple[Area, float]:

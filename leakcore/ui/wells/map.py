@@ -85,7 +85,8 @@ def _colouring(key: str, by: str, _wells: pd.DataFrame) -> _Colouring:
 
 def _tiers(wells: pd.DataFrame) -> tuple[pd.Categorical, dict[str, Style]]:
     """A well outside the model keeps the colour of the tier that its score falls in, and is hollow."""
-    styles, tiers = {}, tiers_of(wells["balanced_probability"].to_numpy(float))
+    styles: dict[str, Style] = {}
+    tiers = tiers_of(wells["balanced_probability"].to_numpy(float))
     for tier, style in TIER_STYLES.items():
         if tier not in (OUTSIDE_MODEL, NOT_SCORED):
             styles |= {tier: style, f"{tier}, {OUTSIDE_MODEL}": replace(style, hollow=True)}

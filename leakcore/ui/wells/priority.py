@@ -103,8 +103,8 @@ def _weights(run: SavedRecord, recipe: Recipe | None, ready: dict[str, Recipe]) 
                     "Remove", key=f"{slider}.remove", type="tertiary", on_click=choose_recipe, args=remove
                 )
     with st.expander("Add a criterion"):
-        if criterion := _new_criterion(run, f"{key}.new"):
-            enlarged = Recipe(weights | {criterion: 1.0})
+        if added := _new_criterion(run, f"{key}.new"):
+            enlarged = Recipe(weights | {added: 1.0})
             priority.check_recipe(scored(run).table, enlarged, priority.layers(workspace()))
             choose_recipe(run, enlarged)
             st.rerun()

@@ -56,7 +56,7 @@ def ranked_table(
     page = page.dropna(axis="columns", how="all") if len(page) and shown is None else page
     # Otherwise every category of the whole table, such as its licensees, would travel with each page.
     page = page.astype(dict.fromkeys(page.select_dtypes("category"), "str"))
-    config = {name: _configured(columns, name) for name in page}
+    config: dict[str, Any] = {name: _configured(columns, name) for name in page}
     if by in config:
         config[by] |= {"label": f"{'↓' if descending else '↑'} {config[by]['label']}"}
     with st.container(key=key, gap="xsmall"):
@@ -178,7 +178,10 @@ def download_menu(
         st.caption(f"{counted(len(located), 'row')}, every column")
         with st.container(gap=None):
             for extension in extensions:
-                reason, name = refusal(located, extension), f"{FORMATS[extension].label} ({extension})"
+                reason, name = (
+                    refusal(located, extension, layout),
+                    f"{FORMATS[extension].label} ({extension})",
+                )
                 data: Any = partial(contents, extension)
                 if len(located) > PREPARED_ABOVE and extension not in _QUICK and reason is None:
                     identity = (about or pd.util.hash_pandas_object(rows).sum(), zlib.crc32(keep.tobytes()))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from leakcore import ASSETS
 from leakcore.metrics import wilson
-from leakcore.ui import ASSETS
 from leakcore.ui.figures.style import (
     BLUE,
     CRIMSON,

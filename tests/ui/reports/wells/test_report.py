@@ -23,7 +23,9 @@ def titled(evaluation):
 
 @pytest.fixture(scope="module")
 def alberta(reference):
-    return evaluate(read_wells(reference / "wells" / "alberta_tested_wells.csv"))
+    """On the paper's 22 properties, as the manual's comparison with the paper is."""
+    reading = read_wells(reference / "wells" / "alberta_tested_wells.csv")
+    return evaluate(reading, TrainSettings(without=("place", "blanks")))
 
 
 def test_the_real_wells_do_no_better_than_their_age_and_the_report_says_so(alberta):
