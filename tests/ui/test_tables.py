@@ -25,7 +25,7 @@ def test_a_long_export_is_prepared_as_a_job_and_never_offered_for_another_list(m
     assert len(page.get("download_button")) == 1
     page.button("prepare.menu.xlsx").click().run()
     _, job = page.session_state["prepared.menu.xlsx"]
-    job.thread.join()
+    job.wait()
     assert len(page.run().get("download_button")) == 2
     assert pd.read_excel(io.BytesIO(job.result), engine="calamine")["n"].tolist() == [0, 1, 2, 3]
     for rows, ready in ((3, 1), (2, 2)):
