@@ -136,8 +136,8 @@ class LeakMap {
     this.deck.setProps({ viewState: this.view });
     this.overlay();
     clearTimeout(this.timer);
+    this.root.toggleAttribute("data-moving", report);
     if (!report) return;
-    this.root.dataset.moving = "";
     this.timer = setTimeout(() => {
       this.send("view", { frame: this.frame, bounds: this.viewport.getBounds(), zoom: this.view.zoom });
       delete this.root.dataset.moving;
