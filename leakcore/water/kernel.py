@@ -16,8 +16,8 @@ from numba import njit
 from leakcore.parallel import map_in_threads, slices
 from leakcore.progress import Progress, silent
 
-# Newton's method squares its error, so a last step this small leaves an error near 1e-6.
-_LAST_STEP = 1e-3
+# Newton's method squares its error, so a last step this small leaves an error near 1e-8.
+_LAST_STEP = 1e-4
 _MAX_PASSES = 200
 _PAIRS_PER_TASK = 48
 _BINS_PER_HIGH_ROW = 16

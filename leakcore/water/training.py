@@ -88,6 +88,8 @@ def train(
     settings = settings or TrainSettings()
     check_weight(settings.f1_weight)
     samples = screenable_samples(reading)
+    if samples["CH4"].isna().all():
+        raise LeakcoreError(f"{reading.name} holds no dissolved methane results, which training needs.")
     roles = assign_roles(samples, settings.seed)
     analytes = usable_analytes(samples, roles)
     telling, high = _telling(samples, roles), roles.high & roles.fitted

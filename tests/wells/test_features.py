@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from leakcore import LeakcoreError
+from leakcore.tables.reading import ReadOptions
 from leakcore.wells import read_wells
 from leakcore.wells.features import (
     blank_features,
@@ -45,7 +46,8 @@ def test_what_a_record_says_about_abandonment(history, record, expected):
 
 def with_columns(**columns):
     rows = len(next(iter(columns.values())))
-    return read_wells(pd.DataFrame({"well_id": [f"W{number}" for number in range(rows)], **columns}))
+    table = pd.DataFrame({"well_id": [f"W{number}" for number in range(rows)], **columns})
+    return read_wells(table, ReadOptions({"Workover": "ignore"} if "Workover" in columns else {}))
 
 
 def test_default_features_can_be_left_out_by_name():

@@ -86,7 +86,9 @@ def test_a_well_that_was_tested_before_the_cutoff_is_not_a_later_well():
     wells = twice(planted(500))
     wells.table.index = range(1000)
     dates = days(np.column_stack([np.arange(500), np.full(500, 900)]).ravel())
-    assert validate_forward(wells, dates, LOGISTIC, 1.0).skill.wells == 2 * 150
+    assert validate_forward(wells, dates, LOGISTIC, 1.0).skill.wells == 150, (
+        "Wells are counted, not their rows."
+    )
 
 
 @pytest.mark.slow
