@@ -84,7 +84,7 @@ def test_a_plan_by_crew_days_gives_each_crew_its_files(page, dashboard, demo_run
     page.reload()
     settle(page)
     everyone = pd.read_csv(download(page, "CSV"))
-    own = pd.read_excel(download(page, "Workbook", menu="For crews"))
+    own = pd.read_excel(download(page, "Workbook", menu="For crews"), engine="openpyxl")
     assert everyone["day"].nunique() == 6
     assert own["well_id"].tolist() == everyone["well_id"][everyone["crew"] == own["crew"][0]].tolist()
     sheet = download(page, "Printable sheet", menu="For crews").read_text()
