@@ -56,7 +56,7 @@ def marked_area(tool: str, corners: Sequence[Sequence[float]], shown: Sequence[L
 
     longitude, latitude = corners[0]
     if tool == "circle":
-        metres = Geod(ellps="WGS84").line_length(*zip(*corners, strict=True))
+        metres = Geod(ellps="WGS84").inv(longitude, latitude, corners[1][0], corners[1][1])[2]
         return areas.circle(latitude, longitude, metres / 1000)
     return areas.polygon_at(shown, latitude, longitude) if tool == "shape" else areas.polygon(corners)
 
