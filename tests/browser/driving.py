@@ -310,6 +310,8 @@ def find_point(page, colour=ORANGE, thickness=2):
 
 def click_canvas(page, x, y):
     """Click a map or table, and wait until it has told the server."""
+    page.mouse.move(x, y)
+    page.evaluate(_CAUGHT_UP)
     asked = page.traffic.asked
     # The page's clock stands still meanwhile, or a busy machine would make a long press of the click.
     page.evaluate("() => { const now = Date.now(); window.clock = Date.now; Date.now = () => now; }")
