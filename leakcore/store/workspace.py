@@ -54,7 +54,14 @@ _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 def default_folder() -> Path:
-    """The folder named by `LEAKCORE_WORKSPACE`, or `leakcore-workspace` in the user's home."""
+    """The folder named by `LEAKCORE_WORKSPACE`, or `leakcore-workspace` in the user's home.
+
+    Examples
+    --------
+    The workspace that `leakcore app` opens::
+
+        Workspace(default_folder())
+    """
     return Path(os.environ.get(FOLDER_VARIABLE) or Path.home() / "leakcore-workspace")
 
 

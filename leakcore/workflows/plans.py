@@ -361,7 +361,14 @@ def send_to_plan(workspace: Workspace, wells: pd.DataFrame, reason: str, synthet
 
 @dataclass(frozen=True, eq=False)
 class PlanExport:
-    """The crews' list, and what its About sheet says."""
+    """The crews' list, and what its About sheet says.
+
+    Examples
+    --------
+    With a `plan` from `propose`, or a saved one::
+
+        PlanExport.of(plan).write("visits.xlsx")
+    """
 
     table: pd.DataFrame
     about: dict[str, object]
