@@ -221,8 +221,9 @@ def upload(page, path, nth=0):
 
 
 def choose(page, label, option):
-    """Pick an option of a selectbox."""
-    box = page.get_by_test_id("stSelectbox").get_by_label(label, exact=True)
+    """Pick an option of a selectbox or a multiselect."""
+    menus = page.get_by_test_id("stSelectbox").or_(page.get_by_test_id("stMultiSelect"))
+    box = menus.get_by_label(label, exact=True)
     box.click()
     box.fill(option)
     page.get_by_role("option").filter(has_text=option).first.click()

@@ -29,6 +29,8 @@ def test_the_built_in_model_shows_its_card_and_the_way_to_studies(page, dashboar
 def test_the_page_starts_on_the_runs_model_and_another_can_rank_its_file(page, dashboard):
     run = score_and_save(dashboard.workspace, saved_model(dashboard).inputs())
     visit(page, dashboard)
+    expect(page.get_by_text("So the list goes by a priority")).to_be_visible()
+    press(page, "Model")
     page.get_by_role("link", name="Challenge the model").click()
     expect(page.get_by_role("link", name="Train a model on your own")).to_be_visible()
     choose(page, "Model", "history")
@@ -53,7 +55,7 @@ def test_studies_outlive_a_refresh_download_and_lead_to_a_better_ratio(page, das
     visit(page, dashboard, "/well_model")
     page.get_by_role("button", name="Run the studies").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    visit(page, dashboard, "/well_model")
+    page.reload()
     expect(page.get_by_text("below specificity")).to_be_visible()
     for title in SECTIONS:
         open_tab(page, title)
