@@ -5,6 +5,7 @@ straight line through the Earth is then bent back into an arc, which is within 0
 2,000 km, in any part of the world and across any projection's zones.
 """
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,8 @@ from leakcore.parallel import map_in_threads, slices
 _EQUATOR_KM, _ECCENTRICITY_SQUARED = 6378.137, 6.69437999014e-3
 _LONGEST_SEGMENT_DEGREES = 0.02
 _LEAF, _CHUNK, _DEEPEST = 8, 32_768, 128
+_FEW_AREAS = 8
+"""Up to this many, testing each against every place is quicker than indexing the places."""
 _POINT, _POLYGON = shapely.GeometryType.POINT, shapely.GeometryType.POLYGON
 
 
@@ -75,8 +78,12 @@ class ShapeIndex:
         near = np.flatnonzero(
             (latitude >= south) & (latitude <= north) & (longitude >= west) & (longitude <= east)
         )
-        points = shapely.STRtree(shapely.points(longitude[near], latitude[near]))
-        areas, found = points.query(self._areas, predicate="intersects")
+        x, y = longitude[near], latitude[near]
+        if len(self._areas) <= _FEW_AREAS:
+            # Shapely prepares a polygon in place, so each thread needs its own.
+            areas, found = np.nonzero([shapely.intersects_xy(copy(area), x, y) for area in self._areas])
+        else:
+            areas, found = shapely.STRtree(shapely.points(x, y)).query(self._areas, predicate="intersects")
         order = np.argsort(found, kind="stable")
         return near[found[order]], self._area_owners[areas[order]]
 
